@@ -1,0 +1,43 @@
+"""The `cotag` command: its subcommands, and errors turned into short messages."""
+
+import importlib
+import importlib.util
+import sys
+
+import typer
+
+from cotag.errors import CotagError
+
+COMMANDS = (
+    "demo", "index", "search", "label", "export", "info", "remove", "relink", "serve", "shots",
+    "refine", "eval", "graph", "train", "detect", "study",
+)  # fmt: skip
+
+# Plain help, because loading Rich would double the time it takes.
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def cotag() -> None:
+    """Tag and search video and photo archives, and refine anyone's scores with context."""
+
+
+for name in COMMANDS:
+    if importlib.util.find_spec(f"cotag.cli.{name}"):
+        app.command(name)(importlib.import_module(f"cotag.cli.{name}").command)
+
+
+def main() -> None:
+    """Run the command line."""
+    try:
+        app()
+    except CotagError as error:
+        sys.exit(f"cotag: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"cotag: {place}{error.strerror or error}")

@@ -1,0 +1,59 @@
+"""What commands share: the library option, messages and progress bars."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cotag.progress import Progress
+
+LibraryOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--library",
+        metavar="DIR",
+        help="The library's folder. Default: $COTAG_LIBRARY, else your data folder.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: control characters and stray bytes become escapes."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def say(message: str) -> None:
+    """Write a message to standard error, which leaves standard output to the results."""
+    print(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Show a bar for each stage, with its rate and the time left."""
+    from rich import progress as rich
+    from rich.console import Console
+
+    bars = rich.Progress(
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+        rich.TextColumn("{task.fields[rate]}"),
+        rich.TimeRemainingColumn(elapsed_when_finished=True),
+        console=Console(stderr=True),
+    )
+    tasks: dict[str, rich.Task] = {}
+
+    def show(stage: str, done: float, total: float, /) -> None:
+        if stage not in tasks:
+            bars.add_task(printable(stage), total=total, rate="")
+            tasks[stage] = bars.tasks[-1]
+        speed = tasks[stage].speed
+        rate = f"{speed:,.1f}/s" if speed else ""
+        bars.update(tasks[stage].id, completed=done, total=total, rate=rate)
+
+    with bars:
+        yield show

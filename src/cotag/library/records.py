@@ -1,0 +1,157 @@
+"""What a library takes and returns."""
+
+from dataclasses import dataclass
+from datetime import date
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+Kind = Literal["photo", "video"]
+
+
+@dataclass(frozen=True)
+class MediaFile:
+    """A video or photo, at the best of the places where it is known to lie."""
+
+    number: int
+    id: str
+    kind: Kind
+    path: Path
+    disk: str
+    """The mount point that the file was last seen under."""
+    online: bool
+    width: int
+    height: int
+    recorded: str | None
+    """ISO 8601, as the camera's clock showed it."""
+    duration: Fraction | None = None
+    rate: Fraction | None = None
+    codec: str | None = None
+    timecode: str | None = None
+    reel: str | None = None
+    audio_channels: int = 0
+    audio_rate: int = 0
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An item, or adjacent parts of one shot. Times are seconds from the file's first frame."""
+
+    id: str
+    """The item's id; for several parts, that of the best one."""
+    file: MediaFile
+    start: float | None
+    end: float | None
+    score: float
+    label: bool | None = None
+    """The user's judgement of this item for the concept searched, if there is one."""
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A concept that cotag asserts of an item."""
+
+    concept: str
+    score: float
+    label: bool | None
+
+
+@dataclass(frozen=True)
+class TaggedItem:
+    """An item with its tags, the surest first."""
+
+    id: str
+    file: MediaFile
+    start: float | None
+    end: float | None
+    tags: tuple[Tag, ...]
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Limits on a search. `since` and `until` are recording dates, both included."""
+
+    folder: Path | None = None
+    kind: Kind | None = None
+    since: date | None = None
+    until: date | None = None
+    min_duration: float | None = None
+    max_duration: float | None = None
+    per_file: int | None = None
+
+
+@dataclass(frozen=True)
+class ConceptSummary:
+    """A concept of the lexicon, with the numbers of items tagged and judged."""
+
+    name: str
+    category: str
+    synonyms: tuple[str, ...]
+    tagged: int
+    yes: int
+    no: int
+
+
+@dataclass(frozen=True)
+class LabelReport:
+    """One import or correction. `batch` is what `Library.undo` takes."""
+
+    batch: int
+    yes: int
+    no: int
+    new_concepts: tuple[str, ...] = ()
+    unknown_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """How an item's score came about. Influences are in log-odds, the strongest first."""
+
+    concept: str
+    raw: float
+    score: float
+    label: bool | None
+    influences: tuple[tuple[str, float], ...]
+    """Other concepts that raised (above 0) or lowered the score."""
+    learned: float
+    """What the user's labels of other items added, in log-odds."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file that could not be read, or only in part."""
+
+    path: Path
+    cause: str
+    partial: bool
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The state of an `index` that is running now."""
+
+    done: int
+    total: int
+    seconds_left: float | None
+
+
+@dataclass(frozen=True)
+class Info:
+    """What a library holds."""
+
+    folder: Path
+    model: str | None
+    photos: int
+    videos: int
+    items: int
+    hours: float
+    concepts: int
+    labels: int
+    offline: dict[str, int]
+    """The number of files that cannot be reached, by the disk or folder they need."""
+    problems: tuple[Problem, ...]
+    activity: Activity | None
