@@ -1,0 +1,1 @@
+"""`refine`, `evaluate`, `train` and `detect`, on arrays, frames and files."""
