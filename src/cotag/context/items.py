@@ -1,0 +1,94 @@
+"""What refiners read: rows of scores with what is known about them, in memory or not."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import add
+from typing import TypeVar
+
+import numpy as np
+
+from cotag.arrays import Floats, Ints
+from cotag.context.moments import Moments
+from cotag.learning.blocks import map_blocks
+from cotag.learning.logistic import sigmoid
+
+T = TypeVar("T")
+
+
+class Source(ABC):
+    """A table of scores that may be larger than memory. It keeps the sums it has gathered."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, int]:
+        """Items, concepts."""
+
+    @abstractmethod
+    def take(self, rows: Ints) -> "Items":
+        """Load the given rows, which are in ascending order."""
+
+    @abstractmethod
+    def map(self, work: Callable[[Floats], T]) -> Iterable[T]:
+        """The results of `work` on each block of scores, in order."""
+
+    @cached_property
+    def within_unit(self) -> bool:
+        """Whether every score lies in 0–1."""
+        return all(self.map(lambda block: bool(block.min() >= 0 and block.max() <= 1)))
+
+    @cached_property
+    def moments(self) -> Moments:
+        """The moments of the scores as they are."""
+        return reduce(add, self.map(Moments.of))
+
+    @cached_property
+    def sigmoid_moments(self) -> Moments:
+        """The moments of the scores after the logistic function."""
+        return reduce(add, self.map(lambda block: Moments.of(sigmoid(block))))
+
+
+@dataclass(frozen=True, eq=False)
+class Items(Source):
+    """Scores in memory, items × concepts, with each item's group number, time and embedding."""
+
+    scores: Floats
+    groups: Ints | None = None
+    times: Floats | None = None
+    embeddings: Floats | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.scores.shape[0], self.scores.shape[1]
+
+    def take(self, rows: Ints | slice) -> "Items":
+        return Items(
+            self.scores[rows],
+            None if self.groups is None else self.groups[rows],
+            None if self.times is None else self.times[rows],
+            None if self.embeddings is None else self.embeddings[rows],
+        )
+
+    def map(self, work: Callable[[Floats], T]) -> Iterable[T]:
+        return map_blocks(lambda rows: work(self.scores[rows]), len(self.scores))
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Judgements of some rows of a table: `values` is rows × concepts, of 1, 0 and NaN."""
+
+    rows: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "Labels":
+        """Keep the rows of a whole table's labels that hold a judgement."""
+        rows = np.flatnonzero(~np.isnan(values).all(axis=1))
+        return cls(rows, values if len(rows) == len(values) else values[rows])
+
+
+def sample(source: Source, size: int) -> Ints:
+    """At most `size` rows in ascending order, always the same for tables of one length."""
+    rows = source.shape[0]
+    return np.sort(np.random.default_rng(0).choice(rows, min(size, rows), replace=False))

@@ -1,0 +1,1 @@
+"""Kernels, solvers and folds that serve all concepts at once."""
