@@ -1,0 +1,111 @@
+"""What a video file says about itself before any frame is decoded."""
+
+import struct
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+ARTWORK = Disposition.attached_pic | Disposition.timed_thumbnails
+# FFmpeg's own assumption for a stream that states no rate.
+DEFAULT_RATE = Fraction(25)
+# Streams with uneven timing often state their clock's resolution as their rate.
+HIGHEST_RATE = 240
+# No format has pixels further from square than this, so a larger figure is damage.
+WIDEST_PIXEL = 4
+DATE_TAGS = ("com.apple.quicktime.creationdate", "creation_time", "date", "modification_date")
+
+
+@dataclass(frozen=True)
+class VideoInfo:
+    """A video's properties. The size is as shown: upright, with square pixels."""
+
+    width: int
+    height: int
+    duration: Fraction
+    rate: Fraction
+    codec: str
+    timecode: str | None
+    reel: str | None
+    audio_channels: int
+    audio_rate: int
+    recorded: str | None
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """How stored frames become upright: swap the axes, then mirror each."""
+
+    transposed: bool = False
+    mirrored: bool = False
+    flipped: bool = False
+
+
+def main_stream(container: InputContainer) -> VideoStream | None:
+    """The largest moving picture that there is a decoder for."""
+    streams = [s for s in container.streams.video if s.cctx and not s.disposition & ARTWORK]
+    return max(streams, key=lambda s: s.cctx.width * s.cctx.height, default=None)
+
+
+def orientation(stream: VideoStream) -> Orientation:
+    """The stream's display matrix, to the nearest quarter turn."""
+    matrix = stream.cctx.coded_side_data.get("display_matrix")
+    if not matrix:
+        return Orientation()
+    # A stored point (x, y) is shown at (ax + cy, bx + dy).
+    a, b, _, c, d = struct.unpack_from("5i", matrix)
+    if abs(b) > abs(a):
+        return Orientation(True, c < 0, b < 0)
+    return Orientation(False, a < 0, d < 0)
+
+
+def describe(container: InputContainer, stream: VideoStream) -> VideoInfo:
+    """The properties of a container's main stream. A duration that it does not state is 0."""
+    pixel = Fraction(stream.sample_aspect_ratio or 1)
+    if not 1 / WIDEST_PIXEL <= pixel <= WIDEST_PIXEL:
+        pixel = Fraction(1)
+    width, height = max(1, round(stream.cctx.width * pixel)), stream.cctx.height
+    if orientation(stream).transposed:
+        width, height = height, width
+    tags = {
+        key.lower(): value
+        for owner in (container, *container.streams.data, stream)
+        for key, value in owner.metadata.items()
+    }
+    sounds = [audio.cctx for audio in container.streams.audio if audio.cctx]
+    return VideoInfo(
+        width=width,
+        height=height,
+        duration=Fraction(stream.duration or 0) * stream.time_base
+        or Fraction(container.duration or 0, av.time_base),
+        rate=_rate(stream),
+        codec=stream.cctx.codec.canonical_name,
+        timecode=tags.get("timecode"),
+        reel=tags.get("reel_name"),
+        audio_channels=sounds[0].channels if sounds else 0,
+        audio_rate=sounds[0].sample_rate if sounds else 0,
+        recorded=_recorded(tags),
+    )
+
+
+def _rate(stream: VideoStream) -> Fraction:
+    guessed, average = Fraction(stream.guessed_rate), Fraction(stream.average_rate)
+    # For interlaced video the guess is often the rate of the fields.
+    if average and (guessed == 2 * average or not 0 < guessed <= HIGHEST_RATE):
+        return average
+    return guessed or DEFAULT_RATE
+
+
+def _recorded(tags: dict[str, str]) -> str | None:
+    for key in DATE_TAGS:
+        with suppress(KeyError, ValueError):
+            moment = datetime.fromisoformat(tags[key])
+            # A device with no clock writes the start of its epoch.
+            if moment.year > 1970:
+                return moment.replace(tzinfo=None, microsecond=0).isoformat()
+    return None

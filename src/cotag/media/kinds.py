@@ -1,0 +1,40 @@
+"""Which files are taken for photos and videos, and how they are opened."""
+
+import os
+import stat
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from cotag.errors import CotagError
+
+PHOTO_SUFFIXES = frozenset({
+    ".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png",
+    ".tif", ".tiff", ".webp",
+})  # fmt: skip
+VIDEO_SUFFIXES = frozenset({
+    ".264", ".265", ".3g2", ".3gp", ".asf", ".avi", ".dif", ".divx", ".dv", ".f4v", ".flv", ".gxf",
+    ".h264", ".h265", ".hevc", ".ivf", ".m1v", ".m2t", ".m2ts", ".m2v", ".m4v", ".mj2", ".mjpeg",
+    ".mkv", ".mod", ".mov", ".mp4", ".mpe", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogg", ".ogm",
+    ".ogv", ".qt", ".rm", ".rmvb", ".tod", ".ts", ".vob", ".webm", ".wmv", ".wtv", ".y4m",
+})  # fmt: skip
+
+
+def kind_of(path: Path) -> Literal["photo", "video"] | None:
+    """What a file is, to judge by its suffix."""
+    suffix = path.suffix.lower()
+    if suffix in PHOTO_SUFFIXES:
+        return "photo"
+    return "video" if suffix in VIDEO_SUFFIXES else None
+
+
+def open_file(path: Path) -> BinaryIO:
+    """Open a regular file under no name, so that a decoder goes by its content alone."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise CotagError(f"{path}: not a regular file")
+        if not status.st_size:
+            raise CotagError(f"{path}: the file is empty")
+        return os.fdopen(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb")
+    except OSError as error:
+        raise CotagError(f"{path}: {error.strerror}") from error
