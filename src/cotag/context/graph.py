@@ -3,6 +3,7 @@
 import numpy as np
 
 from cotag.arrays import Floats
+from cotag.errors import CotagError
 from cotag.learning.blocks import map_blocks
 
 NEIGHBOURS = 6
@@ -37,6 +38,8 @@ def label_correlation(labels: Floats) -> Floats:
 
 def strongest_edges(affinity: Floats, k: int = NEIGHBOURS) -> Floats:
     """The positive edges that either end has among its `k` strongest."""
+    if k < 1:
+        raise CotagError(f"neighbours is {k}; it must be at least 1")
     weights = np.maximum(affinity, 0)
     np.fill_diagonal(weights, 0)
     kept = np.zeros(weights.shape, bool)
@@ -47,6 +50,18 @@ def strongest_edges(affinity: Floats, k: int = NEIGHBOURS) -> Floats:
 def signed_edges(correlation: Floats, k: int = NEIGHBOURS) -> Floats:
     """The positive graph minus the negative graph, each cut to `k` edges a concept."""
     return strongest_edges(correlation, k) - strongest_edges(-correlation, k)
+
+
+def checked_graph(graph: Floats, concepts: int) -> Floats:
+    """A caller's matrix as a graph; an edge given in one direction holds in both."""
+    weights = np.asarray(graph, np.float64)
+    if weights.shape != (concepts, concepts):
+        raise CotagError(f"the graph's shape is {weights.shape}, but there are {concepts} concepts")
+    if not np.isfinite(weights).all():
+        raise CotagError("the graph holds a missing or infinite weight")
+    given = (weights != 0).astype(np.int8)
+    symmetric: Floats = (weights + weights.T) / np.maximum(given + given.T, 1)
+    return symmetric
 
 
 def normalised(graph: Floats) -> Floats:

@@ -8,6 +8,7 @@ from operator import add
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cotag.arrays import Floats, Ints
 from cotag.context.moments import Moments
@@ -57,6 +58,22 @@ class Items(Source):
     groups: Ints | None = None
     times: Floats | None = None
     embeddings: Floats | None = None
+
+    @classmethod
+    def of(
+        cls,
+        scores: Floats,
+        groups: ArrayLike | None,
+        times: ArrayLike | None,
+        embeddings: ArrayLike | None,
+    ) -> "Items":
+        """Take groups under any names, and times and embeddings as any kind of array."""
+        return cls(
+            scores,
+            None if groups is None else np.unique(groups, return_inverse=True)[1],
+            None if times is None else np.asarray(times, np.float64),
+            None if embeddings is None else np.asarray(embeddings, np.float32),
+        )
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -1,9 +1,13 @@
 """What every method of refinement offers, with no dependence on scikit-learn."""
 
+from collections.abc import Iterable
+from copy import copy
 from typing import Protocol
 
 from cotag.arrays import Floats
 from cotag.context.items import Items, Labels, Source
+from cotag.context.multi_concept import MultiConcept
+from cotag.context.options import column_numbers
 
 
 class Model(Protocol):
@@ -28,3 +32,12 @@ class Method(Protocol):
 
     def cross_fit(self, table: Source, labels: Labels) -> tuple[Model, Floats]:
         """Learn, and predict each labelled row of `table` without that row's labels."""
+
+
+def with_input_columns(method: Method, concepts: Iterable[str]) -> Method:
+    """The method with any input concepts that it names turned into column numbers."""
+    if isinstance(method, MultiConcept) and method.inputs is not None:
+        numbered = copy(method)
+        numbered.inputs = column_numbers(method.inputs, concepts)
+        return numbered
+    return method

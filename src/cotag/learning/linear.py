@@ -125,7 +125,7 @@ def _minimise(objective: _Objective) -> Floats:
             sketch = objective.hessian_sketch(concepts, point)
         step = -_inverse_hessian_times(gradient, history, sketch)
         promise = -np.vecdot(gradient, step)
-        going = stride * promise > TOLERANCE * value * np.sqrt(stride)
+        going = np.sqrt(stride) * promise > TOLERANCE * (value + objective.cost)
         if not going.all():
             concepts, point, value, gradient, stride, sketch, step, promise = (
                 state[going]

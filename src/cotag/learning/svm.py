@@ -54,7 +54,7 @@ def fit_kernel_svms(kernel: Floats, labels: Floats, costs: Floats | float = 1.0)
         if positive.all() or not positive.any():
             return 1.0 if positive.any() else -1.0
         own = kernel if len(rows) == len(kernel) else kernel[np.ix_(rows, rows)]
-        with config_context(assume_finite=True):
+        with config_context(assume_finite=True, skip_parameter_validation=True):
             machine = SVC(kernel="precomputed").fit(own, positive, bounds[rows, concept])
         weights[rows[machine.support_], concept] = machine.dual_coef_[0]
         return float(machine.intercept_[0])

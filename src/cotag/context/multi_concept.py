@@ -1,0 +1,194 @@
+"""A classifier for each concept over all concepts' scores, fused with the concept's own.
+
+Xie, Yan and Yang, "Multi-concept learning with large-scale multimedia lexicons", ICIP 2008.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from cotag.arrays import Floats, Ints
+from cotag.context.items import Items, Labels, Source
+from cotag.context.options import require_range
+from cotag.context.scaling import Scale, Scaling
+from cotag.errors import CotagError
+from cotag.learning.bayes import BINS, SMOOTHING, fit_bayes
+from cotag.learning.blocks import map_rows
+from cotag.learning.folds import assign_folds
+from cotag.learning.logistic import fit_logistic, sigmoid
+from cotag.learning.svm import fit_linear_svms, fit_rbf_svms
+
+COSTS = 1e-9, 1e9
+MAX_BINS = 256
+
+
+class Classifier(Protocol):
+    """Gives log-odds or margins, items × concepts."""
+
+    def decision(self, features: Floats, /) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """What one share of the training rows taught, for the concepts it had judged both ways."""
+
+    concepts: Ints
+    classifier: Classifier
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Averages its members, and with `fuse` that average with the baseline."""
+
+    scaling: Scaling
+    inputs: Ints
+    members: tuple[Member, ...]
+    fuse: bool
+
+    reach = 0
+
+    def adapted(self, table: Source) -> "Ensemble":
+        return replace(self, scaling=self.scaling.adapted(table))
+
+    def apply(self, items: Items) -> Floats:
+        return map_rows(self._refine, items.scores, items.shape[1])
+
+    def features(self, scores: Floats) -> Floats:
+        """What the classifiers read."""
+        return self.scaling.apply(scores).take(self.inputs, axis=1)
+
+    def _refine(self, scores: Floats) -> Floats:
+        features = self.features(scores)
+        total, votes = np.zeros(scores.shape[::-1], np.float32), np.zeros_like(scores[0])
+        for member in self.members:
+            decision = member.classifier.decision(features)
+            total[member.concepts] += (sigmoid(decision) if self.fuse else decision).T
+            votes[member.concepts] += 1
+        mean = total.T / np.maximum(votes, 1)
+        if not self.fuse:
+            return np.where(votes > 0, mean, scores)
+        baseline = self.scaling.probabilities(scores)
+        return np.where(votes > 0, (baseline + mean) / 2, baseline)
+
+
+@dataclass(eq=False, kw_only=True)
+class MultiConcept(ABC):
+    """The scheme of the paper's section 4, whatever the classifier."""
+
+    inputs: Sequence[int | str] | None = None
+    halves: bool = True
+    fuse: bool = True
+
+    def learn(self, train: Source, labels: Labels | None) -> Ensemble:
+        if labels is None:
+            raise CotagError("this method learns from labels; give it training labels")
+        empty, items = self._empty(train), train.take(labels.rows)
+        shares = _halves(items) if self.halves else [np.arange(len(labels.rows))]
+        members = [self._members(empty, items, labels, rows) for rows in shares]
+        return replace(empty, members=sum(members, ()))
+
+    def cross_fit(self, table: Source, labels: Labels) -> tuple[Ensemble, Floats]:
+        empty, items = self._empty(table), table.take(labels.rows)
+        halves = _halves(items)
+        members = [self._members(empty, items, labels, rows) for rows in halves]
+        held_out = np.empty_like(items.scores)
+        for rows, others in zip(halves, reversed(members), strict=True):
+            held_out[rows] = replace(empty, members=others).apply(Items(items.scores[rows]))
+        if self.halves:
+            return replace(empty, members=sum(members, ())), held_out
+        return self.learn(table, labels), held_out
+
+    def _empty(self, train: Source) -> Ensemble:
+        every = range(train.shape[1])
+        inputs = every if self.inputs is None else self.inputs
+        if not len(inputs) or any(column not in every for column in inputs):
+            raise CotagError(f"inputs must be one or more of the columns 0 to {every[-1]}")
+        return Ensemble(self._scaling(train), np.unique(inputs), (), self.fuse)
+
+    def _members(
+        self, empty: Ensemble, items: Items, labels: Labels, rows: Ints
+    ) -> tuple[Member, ...]:
+        """One member, or none if these rows can teach no concept."""
+        values = labels.values[rows]
+        concepts = np.flatnonzero((values == 1).any(axis=0) & (values == 0).any(axis=0))
+        if not len(concepts):
+            return ()
+        features = map_rows(empty.features, items.scores[rows], len(empty.inputs))
+        return (Member(concepts, self._classifier(features, values.take(concepts, axis=1))),)
+
+    @abstractmethod
+    def _scaling(self, train: Source) -> Scaling: ...
+
+    @abstractmethod
+    def _classifier(self, features: Floats, labels: Floats) -> Classifier: ...
+
+
+def _halves(items: Items) -> list[Ints]:
+    folds = assign_folds(items.shape[0], 2, items.groups)
+    return [np.flatnonzero(folds == half) for half in (0, 1)]
+
+
+@dataclass(eq=False, kw_only=True)
+class BinnedBayes(MultiConcept):
+    """Naive Bayes on probabilities in equal bins."""
+
+    bins: int = BINS
+    smoothing: float = SMOOTHING
+
+    def _scaling(self, train: Source) -> Scaling:
+        return Scaling.learn(train, "probability")
+
+    def _classifier(self, features: Floats, labels: Floats) -> Classifier:
+        require_range("bins", self.bins, 2, MAX_BINS)
+        require_range("smoothing", self.smoothing, 1e-9, 1)
+        return fit_bayes(features, labels, self.bins, self.smoothing)
+
+
+@dataclass(eq=False, kw_only=True)
+class Discriminative(MultiConcept):
+    """A penalised classifier. It reads standardised scores, so that one cost suits any detector.
+
+    The paper gives no costs. The defaults were chosen by validation within training rows.
+    """
+
+    scale: Scale = "standard"
+    cost: float = 1.0
+
+    def _scaling(self, train: Source) -> Scaling:
+        require_range("cost", self.cost, *COSTS)
+        return Scaling.learn(train, self.scale)
+
+
+@dataclass(eq=False, kw_only=True)
+class Logistic(Discriminative):
+    """Logistic regression."""
+
+    cost: float = 0.1
+
+    def _classifier(self, features: Floats, labels: Floats) -> Classifier:
+        return fit_logistic(features, labels, self.cost)
+
+
+@dataclass(eq=False, kw_only=True)
+class LinearSVM(Discriminative):
+    """An SVM with a linear kernel."""
+
+    cost: float = 0.01
+
+    def _classifier(self, features: Floats, labels: Floats) -> Classifier:
+        return fit_linear_svms(features, labels, self.cost)
+
+
+@dataclass(eq=False, kw_only=True)
+class RbfSVM(Discriminative):
+    """An SVM with an RBF kernel."""
+
+    gamma: float | None = None
+
+    def _classifier(self, features: Floats, labels: Floats) -> Classifier:
+        if self.gamma is not None:
+            require_range("gamma", self.gamma, *COSTS)
+        return fit_rbf_svms(features, labels, self.cost, self.gamma)

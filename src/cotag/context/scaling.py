@@ -1,0 +1,61 @@
+"""The scale on which a named method reads scores."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from cotag.arrays import Floats
+from cotag.context.items import Source
+from cotag.context.moments import Moments
+from cotag.context.options import require_choice
+from cotag.learning.logistic import sigmoid
+
+Scale: TypeAlias = Literal["probability", "raw", "standard"]
+
+FEW_ITEMS = 100
+"""Fewer margins than this may all lie in 0–1 by chance, so the training scores decide for them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Reads scores as probabilities, as they are, or standardised as the training scores were."""
+
+    scale: Scale
+    logits: bool
+    """Whether the scores need the logistic function to become probabilities."""
+    standard: tuple[Floats, Floats] | None
+    """Each concept's centre and spread."""
+
+    @classmethod
+    def learn(cls, train: Source, scale: Scale) -> "Scaling":
+        """A table wholly within 0–1 holds probabilities; any other holds logits."""
+        require_choice("scale", scale, Scale)
+        standard = None
+        if scale == "standard":
+            deviation = train.moments.deviation.astype(np.float32)
+            standard = train.moments.mean.astype(np.float32), np.where(deviation > 0, deviation, 1)
+        return cls(scale, not train.within_unit, standard)
+
+    def adapted(self, table: Source) -> "Scaling":
+        """The same reading of another table."""
+        inherited = self.logits and table.shape[0] < FEW_ITEMS
+        return replace(self, logits=inherited or not table.within_unit)
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """The scores as probabilities, whatever the scale."""
+        return sigmoid(scores) if self.logits else scores
+
+    def apply(self, scores: Floats) -> Floats:
+        """The scores on this scale."""
+        if self.standard is not None:
+            centre, spread = self.standard
+            return (scores - centre) / spread
+        return self.probabilities(scores) if self.scale == "probability" else scores
+
+    def moments(self, table: Source) -> Moments:
+        """The moments of a table on this scale."""
+        if self.standard is not None:
+            return table.moments.standardised(*self.standard)
+        squashed = self.logits and self.scale == "probability"
+        return table.sigmoid_moments if squashed else table.moments

@@ -1,0 +1,114 @@
+"""One scikit-learn transformer a method. Each takes its parameters from the method's dataclass."""
+
+from typing import Any, cast
+
+from cotag.arrays import Floats
+from cotag.context.base import Refiner
+from cotag.context.diffusers import DASD, SD, Diffused
+from cotag.context.multi_concept import BinnedBayes, LinearSVM, Logistic, RbfSVM
+
+
+class SemanticDiffusion(Refiner, SD):
+    """Semantic diffusion (SD): smooth each item's scores over the concept graph.
+
+    Jiang, Wang, Chang and Ngo, "Domain adaptive semantic diffusion for large scale context-based
+    video annotation", ICCV 2009, section 4.
+
+    Parameters
+    ----------
+    graph : array, concepts × concepts, optional
+        Edge weights, negative for the negative graph. Default: learned from `y`, else from `X`.
+    neighbours : int
+        Edges kept for each concept of a learned graph.
+    sign : "positive", "negative" or "both"
+        The graph to diffuse over; "both" alternates.
+    alpha : float
+        Step size.
+    iterations : int
+    scale : "probability", "raw" or "standard"
+        "probability" passes a table that leaves 0–1 through the logistic function.
+    cubic : bool
+        Use the cubic approximation of equation 9 in place of the exact kernel.
+
+    Examples
+    --------
+    >>> refiner = SemanticDiffusion(graph=[[0, 1], [1, 0]], alpha=0.25, iterations=1)
+    >>> refiner.fit_transform([[1.0, 0.0]]).tolist()
+    [[0.75, 0.25]]
+    """
+
+
+class AdaptiveDiffusion(Refiner, DASD):
+    """Domain adaptive semantic diffusion (DASD), section 5 of the same paper.
+
+    `transform` adapts the graph to the scores it is given, so a row's result depends on the others.
+
+    Parameters
+    ----------
+    graph, neighbours, sign, alpha, iterations, scale
+        As for `SemanticDiffusion`.
+    beta : float
+        Step size of the graph's adaptation.
+    """
+
+    def adapted_graph(self, X: Any) -> Floats:
+        """The normalised graph, concepts × concepts, after adapting to the scores `X`."""
+        items = self._items(X, None, None, None, reset=False)
+        return cast(Diffused, self.model_.adapted(items)).graph
+
+
+class NaiveBayes(Refiner, BinnedBayes):
+    """Naive Bayes for each concept, on all concepts' binned probabilities.
+
+    Xie, Yan and Yang, "Multi-concept learning with large-scale multimedia lexicons", ICIP 2008.
+
+    Parameters
+    ----------
+    inputs : names or column numbers, optional
+        The concepts that the models read. Default: all.
+    halves : bool
+        Average one model from each half of the training rows, in place of one from all.
+    fuse : bool
+        Average the models' probability with the baseline's; else give their log-odds or margins.
+    bins : int
+        Equal bins on 0–1.
+    smoothing : float
+        The weight of P(x) in the estimate of P(x|y).
+
+    Examples
+    --------
+    >>> scores, labels = [[0.5, 0.9], [0.5, 0.1]], [[1, 1], [0, 0]]
+    >>> refiner = NaiveBayes(halves=False).fit(scores, labels)
+    >>> (refiner.transform(scores)[:, 0] > 0.5).tolist()
+    [True, False]
+    """
+
+
+class LogisticRefiner(Refiner, Logistic):
+    """Logistic regression for each concept, on all concepts' scores.
+
+    Parameters
+    ----------
+    inputs, halves, fuse
+        As for `NaiveBayes`.
+    scale : "standard", "probability" or "raw"
+        How the models read the scores.
+    cost : float
+        scikit-learn's C: the weight of the loss against ½‖w‖².
+    """
+
+
+class LinearSVMRefiner(Refiner, LinearSVM):
+    """A linear SVM for each concept, on all concepts' scores. Parameters as `LogisticRefiner`."""
+
+
+class RbfSVMRefiner(Refiner, RbfSVM):
+    """An SVM with an RBF kernel for each concept, on all concepts' scores.
+
+    Parameters
+    ----------
+    inputs, halves, fuse, scale, cost
+        As for `LogisticRefiner`.
+    gamma : float, optional
+        The kernel is exp(−γ‖x − x′‖²). Default: 1 / (inputs × their variance).
+    """
