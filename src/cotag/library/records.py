@@ -1,6 +1,6 @@
 """What a library takes and returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from fractions import Fraction
 from pathlib import Path
@@ -128,6 +128,27 @@ class Problem:
     path: Path
     cause: str
     partial: bool
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}" + (" (indexed in part)" if self.partial else "")
+
+
+@dataclass
+class IndexReport:
+    """Each video or photo found is counted once: indexed, unchanged, recognised or failed."""
+
+    indexed: int = 0
+    """Files that were new or had changed."""
+    items: int = 0
+    """The items of those files."""
+    unchanged: int = 0
+    recognised: int = 0
+    """Files whose content the library had under another path or time: moves and copies."""
+    provisional: int = 0
+    """Offline files that a change of model had to embed from their thumbnails."""
+    unsupported: dict[str, int] = field(default_factory=dict)
+    """The number of other files, by suffix."""
+    problems: list[Problem] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 -- Format 1. Paths are the file system's own bytes, because names need not be UTF-8.
 -- Fractions are text, such as 30000/1001. Times are seconds from a file's first frame.
 
--- JSON values: model, epoch, lexicon, graph, activity.
+-- JSON values: model, epoch, lexicon, graph, activity, staged.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- Counts that rise with every change, so that readers know when to look again.
@@ -12,6 +12,7 @@ INSERT INTO revisions VALUES ('removals', 0), ('places', 0), ('labels', 0);
 CREATE TABLE files (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     fingerprint TEXT NOT NULL UNIQUE,
+    sketch TEXT NOT NULL,
     id TEXT NOT NULL UNIQUE,
     kind TEXT NOT NULL CHECK (kind IN ('photo', 'video')),
     width INTEGER NOT NULL,
@@ -24,11 +25,16 @@ CREATE TABLE files (
     reel TEXT,
     audio_channels INTEGER NOT NULL DEFAULT 0,
     audio_rate INTEGER NOT NULL DEFAULT 0,
-    damage TEXT
+    damage TEXT,
+    -- The file was offline when the model changed, so its embeddings come from its thumbnails.
+    provisional INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX files_by_sketch ON files (sketch);
 
+-- `name` is the path under the indexed folder, as text: the id a copy would have had by itself.
 CREATE TABLE places (
     path BLOB PRIMARY KEY,
+    name TEXT NOT NULL,
     file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
     disk BLOB NOT NULL,
     size INTEGER NOT NULL,
@@ -36,12 +42,7 @@ CREATE TABLE places (
 ) WITHOUT ROWID;
 CREATE INDEX places_by_file ON places (file);
 
-CREATE TABLE failures (
-    path BLOB PRIMARY KEY,
-    size INTEGER NOT NULL,
-    modified_ns INTEGER NOT NULL,
-    cause TEXT NOT NULL
-) WITHOUT ROWID;
+CREATE TABLE failures (path BLOB PRIMARY KEY, cause TEXT NOT NULL) WITHOUT ROWID;
 
 -- A row is never changed or used twice, and a file's rows are consecutive and in order of
 -- time: derived data is addressed by row and only ever appended to.
@@ -60,6 +61,13 @@ CREATE INDEX items_by_file ON items (file);
 CREATE TABLE embeddings (
     row INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
     vector BLOB NOT NULL
+);
+
+-- The embeddings of a change of model in progress. They replace the others all at once.
+CREATE TABLE staged (
+    row INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+    vector BLOB NOT NULL,
+    provisional INTEGER NOT NULL
 );
 
 CREATE TABLE thumbnails (

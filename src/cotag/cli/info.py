@@ -1,0 +1,31 @@
+"""`cotag info`."""
+
+import json
+from dataclasses import asdict
+
+from cotag.cli import console
+
+
+def command(library: console.LibraryOption = None, as_json: console.JsonOption = False) -> None:
+    """Show what the library holds, which files are offline and which could not be read."""
+    from cotag.library.library import Library
+
+    with Library(library) as opened:
+        info = opened.info()
+    if as_json:
+        print(json.dumps(asdict(info), default=str, indent=2))
+        return
+    lines = [
+        f"Library   {info.folder}",
+        f"Model     {info.model or 'none yet'}",
+        f"Photos    {info.photos:,}",
+        f"Videos    {info.videos:,} ({info.hours:,.2f} hours)",
+        f"Items     {info.items:,}",
+        f"Concepts  {info.concepts:,}",
+        f"Labels    {info.labels:,}",
+    ]
+    if info.activity:
+        lines.append(f"Indexing  {info.activity.done:,} of {info.activity.total:,} files done")
+    lines += [f"Offline   {count:,} in {place}" for place, count in info.offline.items()]
+    lines += [f"Problem   {problem}" for problem in info.problems]
+    print(console.printable("\n".join(lines)))

@@ -1,0 +1,21 @@
+"""`cotag remove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cotag.cli import console
+
+
+def command(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Files or folders, present or not.")
+    ],
+    library: console.LibraryOption = None,
+) -> None:
+    """Forget files. The files themselves and their labels are kept."""
+    from cotag.library.library import Library
+
+    with Library(library) as opened:
+        print(f"{opened.remove(paths):,} removed")

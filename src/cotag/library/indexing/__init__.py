@@ -1,0 +1,1 @@
+"""From files to items: plan, decode, embed, write. `pipeline.index_files` is the way in."""

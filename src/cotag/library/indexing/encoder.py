@@ -1,0 +1,84 @@
+"""One copy of a detector, fed with the pictures of all files by a thread for each core."""
+
+import queue
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+
+import numpy as np
+
+from cotag.arrays import Floats, Picture
+from cotag.detectors.protocol import Detector
+
+STORED_TYPE = np.dtype("<f2")
+MAX_THREADS = 24
+# A detector that wants large batches runs on a GPU, which a few calls at a time keep busy.
+MAX_PICTURES = 128
+GATHER_SECONDS = 0.1
+
+_Request = tuple[Picture, Future[Floats]]
+
+
+class Encoder:
+    """Embeds pictures in batches. `submit` waits while `capacity` pictures are unanswered."""
+
+    def __init__(self, detector: Detector, cores: int) -> None:
+        threads = min(cores, MAX_THREADS, max(2, MAX_PICTURES // detector.batch))
+        self.capacity = 4 * threads * detector.batch
+        self._detector = detector
+        self._room = threading.Semaphore(self.capacity)
+        self._requests = queue.SimpleQueue[_Request | None]()
+        self._gathering = threading.Lock()
+        self._stopped = False
+        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(threads)]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, picture: Picture) -> Future[Floats]:
+        """A picture's embedding, in the form that is stored."""
+        self._room.acquire()
+        future = Future[Floats]()
+        future.add_done_callback(lambda _: self._room.release())
+        self._requests.put((picture, future))
+        return future
+
+    def stop(self) -> None:
+        """From now on, cancel pictures instead of embedding them."""
+        self._stopped = True
+
+    def close(self) -> None:
+        """End the threads, once nothing submits any more."""
+        self._requests.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _work(self) -> None:
+        while batch := self._gather():
+            pictures, futures = zip(*batch, strict=True)
+            if self._stopped:
+                for future in futures:
+                    future.cancel()
+                continue
+            try:
+                vectors = self._detector.embed(pictures).astype(STORED_TYPE)
+            except Exception as error:
+                for future in futures:
+                    future.set_exception(error)
+            else:
+                for future, vector in zip(futures, vectors, strict=True):
+                    future.set_result(vector)
+
+    def _gather(self) -> list[_Request]:
+        """The next batch, as full as it gets in `GATHER_SECONDS`; empty once closed."""
+        batch: list[_Request] = []
+        with self._gathering, suppress(queue.Empty):
+            request = self._requests.get()
+            deadline = time.monotonic() + GATHER_SECONDS
+            while request is not None:
+                batch.append(request)
+                if len(batch) == self._detector.batch:
+                    return batch
+                request = self._requests.get(timeout=max(deadline - time.monotonic(), 0))
+            self._requests.put(None)
+        return batch

@@ -1,0 +1,80 @@
+"""Sorting the files found into unchanged, known by their content, and new."""
+
+import functools
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from cotag.library.indexing.fingerprints import fingerprint, sketch
+from cotag.library.store import Store
+from cotag.media.walk import MediaPath
+from cotag.progress import Progress
+
+# From this size up, an equal sketch and modification time prove a move or a copy. Smaller files
+# are read whole, which takes no time worth saving.
+LARGE_BYTES = 1 << 26
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`known` has the file numbers of moved, copied and touched files; `new` each one's copies."""
+
+    unchanged: int
+    known: dict[MediaPath, int] = field(default_factory=dict)
+    new: dict[MediaPath, list[MediaPath]] = field(default_factory=dict)
+
+
+def make_plan(store: Store, files: Sequence[MediaPath], progress: Progress) -> Plan:
+    """Compare files with the library and each other, reading only those that share a size."""
+    with store.reading() as db:
+        seen = set(db.execute("SELECT path, size, modified_ns FROM places"))
+    pending = [m for m in files if (os.fsencode(m.path), m.size, m.modified_ns) not in seen]
+    sizes = Counter(media.size for media in pending) + Counter(size for _, size, _ in seen)
+    plan = Plan(len(files) - len(pending))
+    contents = _Contents(store)
+    total, done = sum(sizes[media.size] > 1 for media in pending), 0
+    for media in pending:
+        match: int | MediaPath = media
+        if sizes[media.size] > 1:
+            # A file that cannot be read is planned as new, and its decoder reports the cause.
+            with suppress(OSError):
+                match = contents.match(media)
+            progress("Recognising files", done := done + 1, total)
+        if isinstance(match, int):
+            plan.known[media] = match
+        elif match is media:
+            plan.new[media] = []
+        else:
+            plan.new[match].append(media)
+    return plan
+
+
+class _Contents:
+    """The contents of the library, and of the new files met so far."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._fingerprint = functools.cache(fingerprint)
+        self._by_sketch: dict[str, MediaPath] = {}
+        self._by_fingerprint: dict[str, MediaPath] = {}
+
+    def match(self, media: MediaPath) -> int | MediaPath:
+        """The number of the library's file with this content, or else the first file met."""
+        outline, large = sketch(media.path, media.size), media.size >= LARGE_BYTES
+        with self._store.reading() as db:
+            alike = db.execute(
+                "SELECT number, fingerprint, modified_ns FROM files JOIN places ON file = number"
+                " WHERE sketch = ?",
+                (outline,),
+            ).fetchall()
+        numbers: list[int] = [n for n, _, time in alike if large and time == media.modified_ns]
+        numbers = numbers or [n for n, mark, _ in alike if mark == self._fingerprint(media.path)]
+        if numbers:
+            return numbers[0]
+        first = self._by_sketch.setdefault(outline, media)
+        if first is media or (large and first.modified_ns == media.modified_ns):
+            return first
+        self._by_fingerprint.setdefault(self._fingerprint(first.path), first)
+        return self._by_fingerprint.setdefault(self._fingerprint(media.path), media)

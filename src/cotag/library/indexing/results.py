@@ -1,0 +1,81 @@
+"""What decoders send to workers, and workers to the writer."""
+
+from dataclasses import dataclass
+
+from cotag.arrays import Floats, Picture
+from cotag.detectors.protocol import Detector
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A photo, or a part of a shot with its times in seconds."""
+
+    thumbnail: bytes
+    shot: int | None = None
+    start: float | None = None
+    end: float | None = None
+    key_time: float | None = None
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    """An item with the picture to embed, or with the index of the earlier item that it repeats."""
+
+    item: Item
+    picture: Picture | int
+
+
+@dataclass(frozen=True)
+class Description:
+    """A file's columns in the table `files`."""
+
+    fingerprint: str
+    sketch: str
+    kind: str
+    width: int
+    height: int
+    recorded: str | None
+    duration: str | None = None
+    rate: str | None = None
+    codec: str | None = None
+    timecode: str | None = None
+    reel: str | None = None
+    audio_channels: int = 0
+    audio_rate: int = 0
+    damage: str | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """All that a library keeps of a file. `embeddings` is items × dimensions, as it is stored."""
+
+    description: Description
+    items: list[Item]
+    embeddings: Floats
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a file could not be read."""
+
+    cause: str
+
+
+Outcome = Analysis | Failure
+
+
+@dataclass(frozen=True)
+class Model:
+    """What a library notes of its detector."""
+
+    name: str
+    identity: str
+    scale: float
+    bias: float
+    lexicon: list[str] | None
+
+    @classmethod
+    def of(cls, detector: Detector) -> "Model":
+        names = detector.lexicon and [concept.name for concept in detector.lexicon]
+        scale, bias = float(detector.scale), float(detector.bias)
+        return cls(detector.name, detector.identity, scale, bias, names or None)
