@@ -11,7 +11,6 @@ from cotag.context.graph import NEIGHBOURS, checked_graph, label_correlation, si
 from cotag.context.items import Items, Labels, Source
 from cotag.context.options import require_choice, require_range
 from cotag.context.scaling import Scale, Scaling
-from cotag.errors import CotagError
 from cotag.learning.blocks import map_rows, product
 from cotag.learning.folds import assign_folds
 
@@ -29,10 +28,6 @@ class Diffused:
     """The graph that the diffusion ended on."""
 
     reach = 0
-
-    def __post_init__(self) -> None:
-        if not np.isfinite(self.kernel).all():
-            raise CotagError("the diffusion overflows; lower alpha, beta or the iterations")
 
     def adapted(self, table: Source) -> "Diffused":
         return replace(self, scaling=self.scaling.adapted(table))

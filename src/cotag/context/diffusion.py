@@ -12,6 +12,7 @@ import numpy as np
 from cotag.arrays import Floats, Mask
 from cotag.context.graph import normalised
 from cotag.context.moments import cosines
+from cotag.errors import CotagError
 
 Sign: TypeAlias = Literal["positive", "negative", "both"]
 DIRECTIONS = {"positive": (1,), "negative": (-1,), "both": (1, -1)}
@@ -21,6 +22,7 @@ STEP = 0.04
 ITERATIONS = 20
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def diffuse(
     graph: Floats,
     gram: Floats | None = None,
@@ -46,6 +48,8 @@ def diffuse(
             if gram is not None:
                 gram = step @ gram @ step
                 _link_nearest(affinity, gram, linked[direction], direction * beta)
+    if not np.isfinite(kernel).all():
+        raise CotagError("the diffusion overflows; lower alpha, beta or the iterations")
     final = [direction * np.maximum(affinity, 0) for direction, affinity in affinities.items()]
     return kernel, np.sum(final, axis=0)
 

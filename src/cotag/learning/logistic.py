@@ -35,3 +35,6 @@ class _LogLoss:
     def curvature(self, margins: Floats) -> Floats:
         right = sigmoid(np.abs(margins))
         return right * (1 - right)
+
+    def first_bias(self, positives: Floats, negatives: Floats) -> Floats:
+        return np.log(positives / negatives)

@@ -12,7 +12,7 @@ from cotag.learning.linear import Linear, fit_linear
 EXACT_ROWS = 8192
 """The most rows whose whole kernel is kept: 512 MB in the float64 that LIBSVM reads."""
 LANDMARKS = 2048
-HINGE_ROUNDING = 0.1
+HINGE_ROUNDING = 0.5
 """The width, in margins, over which the hinge's corner is rounded for a gradient method."""
 
 
@@ -30,8 +30,8 @@ class KernelMachine:
 
 
 def fit_linear_svms(features: Floats, labels: Floats, cost: float = 1.0) -> Linear:
-    """The squared-hinge SVM of `LinearSVC(C=cost)`, with no penalty on the bias, a concept each."""
-    return fit_linear(features, labels, _SquaredHinge(), cost)
+    """What scikit-learn's `LinearSVC(C=cost)` fits, for each column of `labels`."""
+    return fit_linear(features, labels, _SquaredHinge(), cost, free_bias=False)
 
 
 def fit_kernel_svms(kernel: Floats, labels: Floats, costs: Floats | float = 1.0) -> Linear:
@@ -90,21 +90,24 @@ def _landmarks(labels: Floats) -> Ints:
     return random.choice(len(labels), LANDMARKS, replace=False, p=chance / chance.sum())
 
 
-class _SquaredHinge:
+class _Hinge:
+    def curvature(self, margins: Floats) -> Floats:
+        # Exact for the squared hinge. Items cross the rounded one's corner all the time,
+        # so there too every item inside the margin counts.
+        return np.float32(2) * (margins < 1)
+
+    def first_bias(self, positives: Floats, negatives: Floats) -> Floats:
+        return (positives - negatives) / (positives + negatives)
+
+
+class _SquaredHinge(_Hinge):
     def value_and_slope(self, margins: Floats) -> tuple[Floats, Floats]:
         shortfall = np.maximum(1 - margins, 0)
         return shortfall**2, -2 * shortfall
 
-    def curvature(self, margins: Floats) -> Floats:
-        return np.float32(2) * (margins < 1)
 
-
-class _RoundedHinge:
+class _RoundedHinge(_Hinge):
     def value_and_slope(self, margins: Floats) -> tuple[Floats, Floats]:
         shortfall = 1 - margins
         pull = np.clip(shortfall / HINGE_ROUNDING, 0, 1)
         return pull * (shortfall - pull * (HINGE_ROUNDING / 2)), -pull
-
-    def curvature(self, margins: Floats) -> Floats:
-        # Items cross the narrow corner all the time, so all inside the margin count.
-        return (margins < 1).astype(np.float32)

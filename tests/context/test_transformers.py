@@ -1,0 +1,132 @@
+"""The multi-concept scheme, and what every transformer promises."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC, LinearSVC
+
+from cotag import CotagError
+from cotag.context import (
+    AdaptiveDiffusion,
+    LinearSVMRefiner,
+    LogisticRefiner,
+    NaiveBayes,
+    RbfSVMRefiner,
+    SemanticDiffusion,
+)
+from tests.context import literal
+
+LEARNERS = [NaiveBayes, LogisticRefiner, LinearSVMRefiner, RbfSVMRefiner]
+KINDS = [SemanticDiffusion, AdaptiveDiffusion, *LEARNERS]
+NAMES = list("abcdefgh")
+
+
+@pytest.mark.parametrize(
+    ("kind", "peer"),
+    [
+        (NaiveBayes, None),
+        (LogisticRefiner, LogisticRegression(C=0.1)),
+        (LinearSVMRefiner, LinearSVC(C=0.01)),
+        (RbfSVMRefiner, SVC()),
+    ],
+)
+def test_a_model_on_each_half_is_fused_with_the_baseline(kind, peer):
+    logits, labels = literal.made_up(400)
+    train, test = logits[:300], logits[300:]
+    standard = (logits - train.mean(axis=0)) / train.std(axis=0)
+
+    def decision(rows):
+        if peer is None:
+            return literal.bayes(expit(logits[rows]), labels[rows, 2], expit(test))
+        return peer.fit(standard[rows], labels[rows, 2]).decision_function(standard[300:])
+
+    halves = np.array([decision(slice(0, 150)), decision(slice(150, 300))])
+    fused = kind().fit(train, labels[:300]).transform(test)
+    whole = kind(halves=False, fuse=False).fit(train, labels[:300]).transform(test)
+    expected = (expit(test[:, 2]) + expit(halves).mean(axis=0)) / 2
+    np.testing.assert_allclose(fused[:, 2], expected, atol=3e-3)
+    np.testing.assert_allclose(whole[:, 2], decision(slice(0, 300)), atol=0.03)
+
+
+@pytest.mark.parametrize("kind", LEARNERS)
+def test_inputs_without_labels_help_and_are_passed_on(kind):
+    scores, labels = literal.made_up_probabilities(1200)
+    frame = pd.DataFrame(scores, columns=NAMES)
+    judged = pd.DataFrame({"G": labels[:, 6], "other": 0, "a": labels[:, 0]})
+    helped = kind().fit(frame[:600], judged[:600])
+    alone = kind(inputs=["A", "g"]).fit(frame[:600], judged[:600])
+    assert helped.score(frame[600:], judged[600:]) > alone.score(frame[600:], judged[600:])
+    np.testing.assert_array_equal(helped.transform(frame)[:, 1:6], scores[:, 1:6])
+    changed = frame.assign(b=0.5)
+    np.testing.assert_array_equal(alone.transform(changed)[:, 0], alone.transform(frame)[:, 0])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_labelled_row_owes_nothing_to_the_labels_of_its_group(kind):
+    scores, labels = literal.made_up()
+    groups = np.arange(300) % 10
+    labels[200:] = np.nan
+    flipped = np.where(groups[:, None] == 3, 1 - labels, labels)
+    before, after = (kind().fit_transform(scores, y, groups=groups) for y in (labels, flipped))
+    own = (groups == 3) & (np.arange(300) < 200)
+    np.testing.assert_array_equal(before[own], after[own])
+    assert (before[200:] != after[200:]).any()
+    fitted = kind().fit(scores, labels, groups=groups)
+    np.testing.assert_array_equal(before[200:], fitted.transform(scores)[200:])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_clones_pickles_and_keeps_column_names_in_a_pipeline(kind):
+    scores, labels = literal.made_up()
+    frame = pd.DataFrame(scores, columns=NAMES, index=np.arange(300) + 7)
+    pipeline = make_pipeline(MinMaxScaler(clip=True), kind()).set_output(transform="pandas")
+    refined = pipeline.fit(frame, labels).transform(frame)
+    assert list(refined.columns) == NAMES
+    assert refined.index.equals(frame.index)
+    assert pickle.loads(pickle.dumps(pipeline)).transform(frame).equals(refined)
+    assert clone(pipeline).fit(frame, labels).transform(frame).equals(refined)
+    with pytest.raises(NotFittedError):
+        clone(pipeline[-1]).transform(frame)
+
+
+def test_a_grid_search_chooses_the_cost():
+    search = GridSearchCV(LogisticRefiner(), {"cost": [1e-8, 0.1]}, cv=2).fit(*literal.made_up())
+    assert search.best_params_ == {"cost": 0.1}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("shape", [(1, 4), (2, 4), (40, 4), (40, 1)])
+def test_degenerate_tables_stay_finite(kind, shape):
+    scores, labels = literal.made_up(*shape)
+    scores[:, 0], labels[:, -1] = 0, 0
+    assert np.isfinite(kind().fit_transform(scores, labels)).all()
+    assert np.isfinite(kind().fit(scores, labels).transform(scores[:1])).all()
+
+
+@pytest.mark.parametrize(
+    ("refiner", "message"),
+    [
+        (SemanticDiffusion(sign="up"), "choose from positive, negative, both"),
+        (SemanticDiffusion(alpha=2), "alpha is 2"),
+        (SemanticDiffusion(neighbours=0), "neighbours is 0"),
+        (SemanticDiffusion(graph=np.eye(3)), "there are 8 concepts"),
+        (AdaptiveDiffusion(alpha=1, beta=1, iterations=500), "overflows"),
+        (NaiveBayes(inputs=[8]), "columns 0 to 7"),
+        (NaiveBayes(inputs=["zebra"]), 'no concept "zebra"'),
+        (LogisticRefiner(cost=0), "cost is 0"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_bad_options_are_named(refiner, message):
+    with pytest.raises(CotagError, match=message):
+        refiner.fit_transform(*literal.made_up())
