@@ -1,0 +1,1 @@
+"""The papers' detectors: an RBF SVM for each feature and concept, fused by averaging."""
