@@ -1,0 +1,1 @@
+from .opening import open_zero_shot as open_zero_shot

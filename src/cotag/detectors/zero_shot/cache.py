@@ -1,0 +1,87 @@
+"""What cotag computes once and keeps: built models, and the embeddings of lexicons."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from cotag.arrays import Floats
+from cotag.errors import CotagError
+
+WAIT_SECONDS = 60
+
+
+def cache_folder() -> Path:
+    """`$COTAG_CACHE`, else cotag's part of the user's cache folder."""
+    return Path(os.environ.get("COTAG_CACHE") or user_cache_path("cotag")).absolute()
+
+
+def built_once(name: str, build: Callable[[Path], None]) -> Path:
+    """The cached folder `name`, which `build` fills first if need be. It is whole or absent."""
+    folder = cache_folder() / name
+    if folder.is_dir():
+        return folder
+
+    from filelock import FileLock
+
+    partial = folder.with_name(f"{name}.partial")
+    with _cache_errors(), FileLock(folder.with_name(f"{name}.lock")):
+        if not folder.is_dir():
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            try:
+                build(partial)
+                for path in partial.iterdir():
+                    with path.open("ab") as file:
+                        os.fsync(file)
+                partial.rename(folder)
+            finally:
+                shutil.rmtree(partial, ignore_errors=True)
+    return folder
+
+
+@dataclass(frozen=True)
+class TextCache:
+    """Embeddings of texts under the model that `identity` names."""
+
+    identity: str
+
+    def read(self, texts: Iterable[str]) -> dict[str, Floats]:
+        """The embeddings of those texts that are stored."""
+        query = "SELECT text, vector FROM texts WHERE identity = ? AND text = ?"
+        with self._connect() as db:
+            rows = [row for text in texts for row in db.execute(query, (self.identity, text))]
+        return {text: np.frombuffer(vector, np.float32) for text, vector in rows}
+
+    def write(self, vectors: Mapping[str, Floats]) -> None:
+        rows = [(self.identity, text, vector.tobytes()) for text, vector in vectors.items()]
+        with self._connect() as db, db:
+            db.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        with _cache_errors():
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(cache_folder() / "texts.sqlite", WAIT_SECONDS)) as db:
+                db.execute(
+                    "CREATE TABLE IF NOT EXISTS texts"
+                    " (identity, text, vector, PRIMARY KEY (identity, text))"
+                )
+                yield db
+
+
+@contextmanager
+def _cache_errors() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise CotagError(
+            f"the cache {cache_folder()} cannot be used ({error}); it needs 2 GB of room and may"
+            " be deleted at any time, or set COTAG_CACHE to another folder"
+        ) from error

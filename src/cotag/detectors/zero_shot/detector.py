@@ -1,0 +1,91 @@
+"""The zero-shot detector: prompts for concepts, and unit vectors from any model's two towers."""
+
+import logging
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from cotag.arrays import Floats, Picture
+from cotag.detectors.lexicon import MAX_LINE, Concept
+from cotag.detectors.zero_shot.cache import TextCache
+
+TEXTS_PER_CALL = 16
+# Fewer texts than this are taken for a search, which leaves no trace on the disk.
+SMALLEST_LEXICON = 16
+
+log = logging.getLogger(__name__)
+
+
+class Towers(Protocol):
+    """A model's encoders of pictures and of texts. The vectors may have any length."""
+
+    @property
+    def batch(self) -> int: ...
+
+    def encode_pictures(self, pictures: Sequence[Picture]) -> Floats: ...
+
+    def encode_texts(self, texts: Sequence[str]) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class ZeroShotDetector:
+    """A `Detector` that takes any text as a concept."""
+
+    name: str
+    identity: str
+    side: int
+    dimensions: int
+    scale: float
+    bias: float
+    towers: Towers
+    lexicon: None = None
+
+    @property
+    def batch(self) -> int:
+        return self.towers.batch
+
+    def embed(self, pictures: Sequence[Picture]) -> Floats:
+        """A unit vector for each picture."""
+        if len(pictures) == 0:
+            return np.empty((0, self.dimensions), np.float32)
+        return _unit(self.towers.encode_pictures(pictures))
+
+    def directions(self, concepts: Sequence[Concept]) -> Floats:
+        """A unit vector for each concept: the mean direction of its prompts."""
+        prompts = [prompts_of(concept) for concept in concepts]
+        vectors = self._text_vectors(list(dict.fromkeys(p for each in prompts for p in each)))
+        sums = np.array([sum(vectors[p] for p in each) for each in prompts], np.float32)
+        return _unit(sums.reshape(len(concepts), self.dimensions))
+
+    def _text_vectors(self, texts: list[str]) -> dict[str, Floats]:
+        if len(texts) < SMALLEST_LEXICON:
+            return self._encode(texts) if texts else {}
+        cache = TextCache(self.identity)
+        vectors = cache.read(texts)
+        missing = [text for text in texts if text not in vectors]
+        if len(missing) > TEXTS_PER_CALL:
+            log.warning("Embedding %d prompts of the lexicon; this is done once.", len(missing))
+        for start in range(0, len(missing), TEXTS_PER_CALL):
+            fresh = self._encode(missing[start : start + TEXTS_PER_CALL])
+            cache.write(fresh)
+            vectors |= fresh
+        return vectors
+
+    def _encode(self, texts: list[str]) -> dict[str, Floats]:
+        return dict(zip(texts, _unit(self.towers.encode_texts(texts)), strict=True))
+
+
+def prompts_of(concept: Concept) -> list[str]:
+    """The texts that the model reads for a concept, in lower case as it was trained."""
+    prompts = concept.prompts or [f"a photo of {concept.name.replace('_', ' ').strip()}."]
+    # A command line can hold bytes that are no text, and tokenizers refuse them.
+    texts = [prompt[:MAX_LINE].encode(errors="replace").decode() for prompt in prompts]
+    return [" ".join(unicodedata.normalize("NFC", text).lower().split()) for text in texts]
+
+
+def _unit(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return unit

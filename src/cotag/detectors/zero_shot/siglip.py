@@ -1,0 +1,110 @@
+"""The default model, SigLIP 2: fetched, built and loaded when it is first needed."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from cotag.arrays import Floats, Picture
+from cotag.detectors.zero_shot.cache import built_once, cache_folder
+from cotag.detectors.zero_shot.detector import ZeroShotDetector
+from cotag.detectors.zero_shot.devices import GPU_BATCH, on_gpu
+from cotag.detectors.zero_shot.fingerprint import fingerprint
+from cotag.errors import CotagError
+
+NAME = "google/siglip2-base-patch16-224"
+REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+FILES = ("config.json", "preprocessor_config.json", "tokenizer.json", "model.safetensors")
+# Facts of those files, stated here so that opening the detector reads nothing.
+IDENTITY = "3d482ac8240b281b"
+SIDE = 224
+DIMENSIONS = 768
+SCALE = 112.66891
+BIAS = -16.771725
+# Raise the number whenever the built files change.
+BUILD = "siglip2-base-1"
+
+log = logging.getLogger(__name__)
+
+
+def open_siglip(folder: Path | None, device: str) -> ZeroShotDetector:
+    """The default detector, from a folder that holds its files or else from the hub."""
+    name = str(folder) if folder else NAME
+    towers = SiglipTowers(folder, device)
+    return ZeroShotDetector(name, IDENTITY, SIDE, DIMENSIONS, SCALE, BIAS, towers)
+
+
+class SiglipTowers:
+    """Texts run on ONNX Runtime; pictures do too, unless there is a GPU for them."""
+
+    def __init__(self, folder: Path | None, device: str) -> None:
+        self._folder = folder
+        self._device = device
+        self._loading = threading.Lock()
+
+    @property
+    def batch(self) -> int:
+        return GPU_BATCH if on_gpu(self._device) else 1
+
+    def encode_pictures(self, pictures: Sequence[Picture]) -> Floats:
+        with self._loading:
+            tower = self._picture_tower
+        return tower(pictures)
+
+    def encode_texts(self, texts: Sequence[str]) -> Floats:
+        with self._loading:
+            tower = self._text_tower
+        return tower(texts)
+
+    @cached_property
+    def _picture_tower(self) -> Callable[[Sequence[Picture]], Floats]:
+        if on_gpu(self._device):
+            from cotag.detectors.zero_shot.torch_model import TorchTowers
+
+            return TorchTowers(str(self._folder or download()), gpu=True).encode_pictures
+
+        from cotag.detectors.zero_shot.runtime import PICTURE_GRAPH, PictureTower
+
+        return PictureTower(built_once(BUILD, self._build) / PICTURE_GRAPH)
+
+    @cached_property
+    def _text_tower(self) -> Callable[[Sequence[str]], Floats]:
+        from cotag.detectors.zero_shot.runtime import TextTower
+
+        return TextTower(built_once(BUILD, self._build))
+
+    def _build(self, target: Path) -> None:
+        from cotag.detectors.zero_shot.building import build
+
+        source = self._folder or download()
+        log.warning("Preparing the model in %s; this is done once.", cache_folder())
+        build(source, target)
+
+
+def download() -> Path:
+    """The folder of the model's files in the hub's cache, fetched if they are not there."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import HfHubHTTPError
+
+    def fetch(revision: str) -> Path:
+        return [Path(hf_hub_download(NAME, file, revision=revision)) for file in FILES][0].parent
+
+    if not try_to_load_from_cache(NAME, FILES[-1], revision=REVISION):
+        log.warning("Downloading %s (1.5 GB); this is done once.", NAME)
+    try:
+        try:
+            folder = fetch(REVISION)
+        except HfHubHTTPError:
+            # Some mirrors serve a model's main branch only.
+            folder = fetch("main")
+    except Exception as error:
+        raise CotagError(
+            f"{NAME} could not be downloaded ({str(error).partition(chr(10))[0]}); try again, or"
+            " fetch it on another machine and give its folder as --model"
+        ) from error
+    if fingerprint(folder) != IDENTITY:
+        raise CotagError(
+            f"{folder} does not hold revision {REVISION} of {NAME}; delete it and retry"
+        )
+    return folder
