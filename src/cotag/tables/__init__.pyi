@@ -1,0 +1,16 @@
+from .align import align_columns as align_columns
+from .align import align_labels as align_labels
+from .align import match_labels as match_labels
+from .edges import EdgeList as EdgeList
+from .edges import read_edges as read_edges
+from .edges import write_edges as write_edges
+from .labels import as_labels as as_labels
+from .labels import read_labels as read_labels
+from .labels import write_labels as write_labels
+from .matrices import read_embeddings as read_embeddings
+from .scores import as_scores as as_scores
+from .scores import like as like
+from .scores import read_scores as read_scores
+from .scores import write_scores as write_scores
+from .table import LabelTable as LabelTable
+from .table import ScoreTable as ScoreTable

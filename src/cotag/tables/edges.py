@@ -1,0 +1,166 @@
+"""Concept graphs as edge lists, saved by cotag or typed by hand."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from cotag.arrays import Floats
+from cotag.errors import CotagError
+from cotag.names import concept_key
+from cotag.tables.align import ABSENT, concept_positions, some
+from cotag.tables.sheet import quoted
+from cotag.tables.sources import is_parquet, read_parquet, write_frame
+from cotag.tables.text import MAX_TITLE_LINES, SEPARATORS, read_text, split
+
+MAX_EDGES = 1_000_000
+END_HEADINGS = re.compile(r"source|target|from|to|first|second|(concept|node) ?[12ab]?|neighbou?r")
+WEIGHT_HEADINGS = ("weight", "correlation", "affinity")
+DASH = re.compile(r"\s+(?:-{1,2}|–|—|<?->)\s+")
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeList:
+    """Undirected edges between concepts. A negative weight means that they exclude each other."""
+
+    first: tuple[str, ...]
+    second: tuple[str, ...]
+    weights: Floats
+    source: str = "graph"
+
+    @classmethod
+    def from_matrix(cls, matrix: Floats, concepts: Sequence[str]) -> Self:
+        """The edges of a symmetric matrix, strongest first."""
+        rows, columns = np.nonzero(np.triu(matrix, 1))
+        order = np.argsort(-abs(matrix[rows, columns]), kind="stable")
+        rows, columns = rows[order], columns[order]
+        first, second = (tuple(concepts[i] for i in ends) for ends in (rows, columns))
+        return cls(first, second, matrix[rows, columns])
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        """The concepts that have an edge, each in its first spelling."""
+        names: dict[str, str] = {}
+        for name in dict.fromkeys((*self.first, *self.second)):
+            names.setdefault(concept_key(name), name)
+        return tuple(names.values())
+
+    def matrix(self, concepts: Sequence[str]) -> Floats:
+        """The symmetric, signed matrix over `concepts`. Edges to others are left out."""
+        rows, columns = (concept_positions(ends, concepts) for ends in (self.first, self.second))
+        known = (rows != ABSENT) & (columns != ABSENT)
+        if len(known) and not known.any():
+            raise CotagError(
+                f"no edge of {self.source} ({some(self.concepts)}) "
+                f"joins two of the concepts ({some(concepts)})"
+            )
+        matrix = np.zeros((len(concepts), len(concepts)))
+        rows, columns, weights = rows[known], columns[known], np.asarray(self.weights)[known]
+        matrix[np.minimum(rows, columns), np.maximum(rows, columns)] = weights
+        upper = np.triu(matrix, 1)
+        return upper + upper.T
+
+
+def write_edges(edges: EdgeList, path: Path, inputs: Iterable[object] = ()) -> None:
+    """Write `source,target,weight` as CSV, TSV or Parquet, and never over one of `inputs`."""
+    frame = pl.DataFrame(
+        [edges.first, edges.second, np.asarray(edges.weights, np.float64)],
+        {"source": pl.String, "target": pl.String, "weight": pl.Float64},
+        orient="col",
+    )
+    write_frame(frame, path, inputs)
+
+
+def read_edges(path: str | os.PathLike[str]) -> EdgeList:
+    """Read an edge a line: two concepts and a weight, which is 1 if left out.
+
+    A header is optional. Cells are parted by commas, semicolons, tabs, a dash or spaces, and a
+    line that starts with `#` is a comment.
+    """
+    path = Path(path)
+    rows = list(islice(_parquet_rows(path) if is_parquet(path) else _rows(path), MAX_EDGES + 2))
+    if len(rows) > MAX_EDGES + 1:
+        raise CotagError(f"{path} has more than the limit of {MAX_EDGES:,} edges")
+    edges: dict[frozenset[str], tuple[str, str, float]] = {}
+    for number, cells in _below_header(rows):
+        edge = first, second, weight = _edge(cells, f"{path}, row {number}")
+        earlier = edges.setdefault(frozenset(map(concept_key, (first, second))), edge)[2]
+        if not math.isclose(weight, earlier, rel_tol=1e-5):
+            raise CotagError(
+                f"{path}, row {number}: {quoted(first)} and {quoted(second)} are already joined "
+                f"with weight {earlier:g}; edges have no direction, so keep one"
+            )
+    firsts, seconds, weights = (tuple(edge[at] for edge in edges.values()) for at in range(3))
+    return EdgeList(firsts, seconds, np.array(weights, np.float64), str(path))  # type: ignore[arg-type]
+
+
+def _parquet_rows(path: Path) -> Iterator[Row]:
+    frame = read_parquet(path).frame
+    for number, cells in enumerate([frame.columns, *frame.head(MAX_EDGES + 1).rows()]):
+        yield number, ["" if cell is None else str(cell) for cell in cells]
+
+
+def _rows(path: Path) -> Iterator[Row]:
+    for number, line in enumerate(read_text(path).lines(), 1):
+        if line.strip(SEPARATORS + " ") and not line.lstrip().startswith(("#", "```", "sep=")):
+            yield number, _cells(line)
+
+
+def _cells(line: str) -> list[str]:
+    # Commas come last because they may be decimal.
+    for separator in reversed(SEPARATORS):
+        unquoted = re.sub(r'"[^"]*"', "", line)
+        if separator in unquoted:
+            return split(line, separator)
+    if len(ends := DASH.split(line.strip())) == 2:
+        weighted = re.fullmatch(r"(.+?):?\s+([-+]?[\d.]+)", ends[1])
+        return [ends[0], *weighted.groups()] if weighted else ends
+    return split(line.strip(), " ")
+
+
+def _below_header(rows: list[Row]) -> list[Row]:
+    """The rows of edges, with their cells in the order concept, concept, weight."""
+    for position, (_, cells) in enumerate(rows[:MAX_TITLE_LINES]):
+        keys = [concept_key(cell) for cell in cells]
+        ends = [at for at, key in enumerate(keys) if END_HEADINGS.fullmatch(key)]
+        weight = [at for at, key in enumerate(keys) if key in WEIGHT_HEADINGS]
+        if len(ends) != 2 and weight and len(keys) == 3:
+            ends = [at for at in range(3) if at != weight[0]]
+        if len(ends) == 2:
+            return [
+                (number, _picked(row, ends + weight[:1], len(keys)))
+                for number, row in rows[position + 1 :]
+            ]
+    return rows
+
+
+def _picked(cells: list[str], positions: list[int], width: int) -> list[str]:
+    """The cells at these positions, and any beyond the header's width, which are a fault."""
+    return [cells[at] if at < len(cells) else "" for at in positions] + cells[width:]
+
+
+def _edge(cells: list[str], place: str) -> tuple[str, str, float]:
+    if len(cells) < 2 or not all(cells[:2]) or any(cells[3:]):
+        raise CotagError(
+            f"{place}: expected two concepts and perhaps a weight, as in: traffic light, road, 0.5"
+        )
+    text = cells[2] if len(cells) > 2 and cells[2] else "1"
+    try:
+        weight = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        weight = math.nan
+    if not math.isfinite(weight):
+        raise CotagError(
+            f"{place}: the weight {quoted(text)} is not a number; "
+            "put commas between concepts whose names have spaces"
+        )
+    return cells[0], cells[1], weight

@@ -1,0 +1,63 @@
+"""Bare matrices: arrays, `.npy` files and embeddings."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cotag.arrays import Floats
+from cotag.errors import CotagError
+
+
+def as_matrix(given: Any, name: str) -> tuple[NDArray[Any], str]:
+    """A two-dimensional array of numbers, not copied if it is one, and what to call it."""
+    if isinstance(given, str | os.PathLike):
+        given, name = _load(Path(given)), str(given)
+    try:
+        matrix = np.asarray(given)
+        if matrix.dtype.kind not in "biuf":
+            matrix = matrix.astype(
+                np.float64, casting="unsafe" if matrix.dtype == object else "safe"
+            )
+    except (TypeError, ValueError):
+        raise CotagError(f"{name} must be a table or a matrix of real numbers") from None
+    if matrix.ndim != 2 or not matrix.size:
+        raise CotagError(f"{name} has shape {matrix.shape}; it needs a row an item, and columns")
+    return matrix, name
+
+
+def finite(
+    matrix: NDArray[Any], place: Callable[[int, int], str], dtype: type[np.floating[Any]]
+) -> Floats:
+    """The matrix as `dtype`, checked to hold no NaN and no infinity; `place` names a cell."""
+    with np.errstate(all="ignore"):
+        values = matrix.astype(dtype, copy=False)
+        # One quick pass: a sum is finite only if all its terms are.
+        if np.isfinite(values.sum()) or (is_finite := np.isfinite(values)).all():
+            return values
+    row, column = map(int, np.unravel_index(is_finite.argmin(), values.shape))
+    value = matrix[row, column]
+    fault = "missing" if np.isnan(value) else "infinite" if np.isinf(value) else "too large"
+    raise CotagError(f"{place(row, column)} is {fault}")
+
+
+def read_embeddings(given: Any, rows: int, name: str = "embeddings") -> Floats:
+    """Embeddings from a `.npy` file or an array, one for each of a table's `rows`, in its order."""
+    matrix, source = as_matrix(given, name)
+    if len(matrix) != rows:
+        raise CotagError(f"{source} has {len(matrix):,} rows and its score table {rows:,}")
+    return finite(
+        matrix, lambda row, column: f"{source}, row {row + 1}: value {column + 1}", np.float32
+    )
+
+
+def _load(path: Path) -> NDArray[Any]:
+    # Mapped, so that a header that lies about the size allocates nothing.
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, OverflowError, TypeError, SyntaxError, TokenError) as error:
+        raise CotagError(f"{path} is not a .npy file of numbers: {error}") from None

@@ -1,0 +1,138 @@
+"""Score tables from files, frames and arrays, and back."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from cotag.errors import CotagError
+from cotag.output import replacing
+from cotag.tables.matrices import as_matrix, finite
+from cotag.tables.sheet import ROLES, Sheet, check_concept_count, quoted, role_of
+from cotag.tables.sources import as_sheet, is_npy, is_pandas, write_frame
+from cotag.tables.table import ScoreTable, numbered
+
+
+def read_scores(path: str | os.PathLike[str]) -> ScoreTable:
+    """Read a score table from CSV, TSV or Parquet, or a bare matrix from `.npy`."""
+    return as_scores(Path(path))
+
+
+def as_scores(given: Any, name: str = "scores", *, precise: bool = False) -> ScoreTable:
+    """A checked score table from a path, an array, a pandas or Polars frame, or a table.
+
+    Values are float32, and a float32 array is not copied. With `precise`, those given in double
+    precision keep it, so that rounding makes no ties.
+    """
+    if isinstance(given, ScoreTable):
+        return given
+    sheet = as_sheet(given, name, pl.Float64 if precise else pl.Float32)
+    if sheet is None:
+        return _from_matrix(*as_matrix(given, name), precise)
+    concepts = sheet.concepts()
+    outline = outline_of(sheet, concepts)
+    matrix = sheet.numbers(concepts).to_numpy()
+    values = finite(
+        matrix,
+        lambda row, column: f"{sheet.place(row)}: the score under {quoted(concepts[column])}",
+        _precision(matrix, precise),
+    )
+    table = outline.with_values(values)
+    if role_of(table.ids[-1]) in ("total", "sum") and np.allclose(values[:-1].sum(0), values[-1]):
+        raise CotagError(f"{sheet.place(len(values) - 1)} holds totals; delete it")
+    return table
+
+
+def outline_of(sheet: Sheet, concepts: tuple[str, ...]) -> ScoreTable:
+    """All of a sheet's score table but the scores, which are NaN and take no memory."""
+    ids, groups, times = sheet.ids(), sheet.column("group"), sheet.column("time")
+    if groups is not None:
+        sheet.text(groups.drop_nulls())
+    if times is not None and not (times.dtype.is_numeric() or times.dtype.is_temporal()):
+        times = sheet.numbers([times.name]).to_series()
+    rows = sheet.frame.height
+    return ScoreTable(
+        numbered(rows) if ids is None else ids,
+        concepts,
+        np.broadcast_to(np.float32(np.nan), (rows, len(concepts))),
+        groups,
+        times,
+        sheet.source,
+        has_ids=ids is not None,
+        schema=sheet.frame.schema,
+    )
+
+
+def to_frame(table: ScoreTable) -> pl.DataFrame:
+    """The table as a Polars frame, with its columns as they were read."""
+    schema = table.schema or {}
+    spelling = {role_of(name): name for name in schema}
+    ids = table.ids if table.has_ids else None
+    if ids is not None and "id" in spelling and schema[spelling["id"]].is_numeric():
+        ids = ids.cast(schema[spelling["id"]])
+    columns = [
+        pl.Series(spelling.get(role, role), column)
+        for role, column in zip(ROLES, (ids, table.groups, table.times), strict=True)
+        if column is not None
+    ]
+    columns += table.concept_frame().get_columns()
+    position = {name: number for number, name in enumerate(schema)}
+    return pl.DataFrame(sorted(columns, key=lambda c: position.get(c.name, len(position))))
+
+
+def write_scores(table: ScoreTable, path: Path, inputs: Iterable[object] = ()) -> None:
+    """Write CSV, TSV, Parquet or `.npy`, by the file's name, and never over one of `inputs`."""
+    if is_npy(path):
+        with replacing(path, inputs) as scratch, scratch.open("wb") as file:
+            np.save(file, table.values)
+    else:
+        write_frame(identified(table), path, inputs)
+
+
+def identified(table: ScoreTable) -> pl.DataFrame:
+    """`to_frame`, with row numbers as ids if the table has none, for a file to be read back."""
+    frame = to_frame(table)
+    return frame if table.has_ids else frame.insert_column(0, table.ids)
+
+
+def like(original: Any, table: ScoreTable) -> Any:
+    """The table as the kind of thing that `original` is; a Polars frame for a table's path."""
+    if isinstance(original, ScoreTable):
+        return table
+    if is_pandas(original):
+        return _like_pandas(original, table)
+    if not table.has_names:
+        return table.values
+    frame = to_frame(table)
+    return frame.lazy() if isinstance(original, pl.LazyFrame) else frame
+
+
+def _like_pandas(original: Any, table: ScoreTable) -> Any:
+    concepts = set(table.concepts)
+    is_concept = np.array([str(label) in concepts for label in original.columns])
+    frame = type(original)(table.values, original.index, original.columns[is_concept], copy=False)
+    for position in np.flatnonzero(~is_concept):
+        frame.insert(int(position), original.columns[position], original.iloc[:, position].array)
+    return frame
+
+
+def _from_matrix(matrix: NDArray[Any], source: str, precise: bool) -> ScoreTable:
+    rows, columns = matrix.shape
+    check_concept_count(columns, source)
+    values = finite(
+        matrix,
+        lambda row, column: f"{source}, row {row + 1}: the score in column {column + 1}",
+        _precision(matrix, precise),
+    )
+    concepts = tuple(numbered(columns))
+    return ScoreTable(
+        numbered(rows), concepts, values, source=source, has_ids=False, has_names=False
+    )
+
+
+def _precision(matrix: NDArray[Any], precise: bool) -> type[np.floating[Any]]:
+    return np.float64 if precise and matrix.dtype != np.float32 else np.float32

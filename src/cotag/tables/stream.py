@@ -1,0 +1,109 @@
+"""Score tables larger than memory: Parquet in, batch by batch, and batches out.
+
+Polars decodes whole row groups, which may be gigabytes. Arrow's reader goes page by page.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cotag.arrays import Floats
+from cotag.errors import CotagError
+from cotag.output import replacing
+from cotag.tables.matrices import finite
+from cotag.tables.scores import identified, outline_of
+from cotag.tables.sheet import ROLES, UNNAMED, Sheet, check_concepts, quoted, role_of
+from cotag.tables.sources import COMPRESSION, is_parquet, read_parquet, separator_for
+from cotag.tables.spreadsheet import guarded
+from cotag.tables.table import ScoreTable, numbered
+from cotag.tables.text import first_line
+
+READ_BUFFER_BYTES = 2**16
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreStream:
+    """A Parquet score table whose scores stay on disk.
+
+    `outline` has its ids, concepts, groups and times, and can be joined like any table.
+    """
+
+    path: Path
+    outline: ScoreTable
+
+    def batches(self, rows: int) -> Iterator[Floats]:
+        """Checked float32 matrices of exactly `rows` rows, but for the last, in Fortran order."""
+        concepts, start = self.outline.concepts, 0
+        with _parquet(self.path) as file:
+            for batch in file.iter_batches(rows, columns=list(concepts)):
+                numbers = pl.int_range(start + 1, start + len(batch) + 1, eager=True)
+                yield _checked(Sheet(pl.DataFrame(batch), str(self.path), numbers), concepts)
+                start += len(batch)
+
+
+def open_scores(path: Path) -> ScoreStream:
+    """Read and check all of a Parquet score table but its scores."""
+    with _parquet(path) as file:
+        names, rows = file.schema_arrow.names, file.metadata.num_rows
+    others = [name for name in names if role_of(name) in (*ROLES, *UNNAMED)]
+    concepts = tuple(name for name in names if name not in others)
+    check_concepts(concepts, str(path))
+    if others or not rows:
+        sheet = read_parquet(path, others)
+    else:
+        sheet = Sheet(numbered(rows).to_frame(), str(path))
+    outline = outline_of(sheet, concepts)
+    known = dict(sheet.frame.schema)
+    order = [*(name for name in known if name not in names), *names]
+    schema = pl.Schema({name: known.get(name, pl.Float32()) for name in order})
+    return ScoreStream(path, replace(outline, schema=schema))
+
+
+def write_batches(
+    outline: ScoreTable, batches: Iterable[Floats], path: Path, inputs: Iterable[object] = ()
+) -> None:
+    """Write a table whose scores come in batches of rows, as `write_scores` would."""
+    frames = _frames(outline, batches)
+    with replacing(path, inputs) as scratch, scratch.open("wb") as file:
+        if is_parquet(path):
+            schema = identified(outline.take(slice(0))).to_arrow().schema
+            with pq.ParquetWriter(
+                file, schema, compression=COMPRESSION, use_dictionary=False, write_statistics=False
+            ) as writer:
+                for frame in frames:
+                    writer.write_table(frame.to_arrow())
+        else:
+            separator = separator_for(path)
+            for number, frame in enumerate(frames):
+                guarded(frame).write_csv(file, separator=separator, include_header=not number)
+
+
+def _frames(outline: ScoreTable, batches: Iterable[Floats]) -> Iterator[pl.DataFrame]:
+    start = 0
+    for values in batches:
+        yield identified(outline.take(slice(start, start + len(values))).with_values(values))
+        start += len(values)
+
+
+def _checked(sheet: Sheet, concepts: tuple[str, ...]) -> Floats:
+    return finite(
+        sheet.numbers(concepts).to_numpy(),
+        lambda row, column: f"{sheet.place(row)}: the score under {quoted(concepts[column])}",
+        np.float32,
+    )
+
+
+@contextmanager
+def _parquet(path: Path) -> Iterator[Any]:
+    with path.open("rb") as file:
+        try:
+            yield pq.ParquetFile(file, buffer_size=READ_BUFFER_BYTES, pre_buffer=False)
+        except (pa.ArrowException, OSError) as error:
+            raise CotagError(f"{path} cannot be read as Parquet: {first_line(error)}") from None

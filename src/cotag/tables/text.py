@@ -1,0 +1,172 @@
+"""Delimited text as people save it: any common separator, title rows, blank rows, gzip."""
+
+import codecs
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from cotag.errors import CotagError
+from cotag.tables.sheet import ROLES, UNNAMED, Sheet, check_concept_count, make_sheet, role_of
+from cotag.tables.spreadsheet import from_text, unguarded
+
+SEPARATORS = ",;\t"
+MAX_TITLE_LINES = 50
+MAX_LINE_BYTES = 2**22
+MAX_UNZIPPED_BYTES = 2**30
+POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+
+@dataclass(frozen=True)
+class Text:
+    """The bytes of a text file, read once so that a pipe serves as well."""
+
+    data: bytes
+    source: str
+
+    def lines(self) -> Iterator[str]:
+        """The lines, without their ends."""
+        stream = io.BytesIO(self.data)
+        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES), b""), 1):
+            if len(line) == MAX_LINE_BYTES:
+                raise CotagError(f"{self.source}, row {number} is over {MAX_LINE_BYTES:,} bytes")
+            try:
+                yield line.decode().rstrip("\r\n")
+            except UnicodeDecodeError:
+                raise CotagError(
+                    f'{self.source}, row {number} is not UTF-8 text; save it as "CSV UTF-8"'
+                ) from None
+
+
+@dataclass(frozen=True)
+class Header:
+    """The line that names a table's columns; `line` counts from 1."""
+
+    line: int
+    separator: str
+    names: list[str]
+
+
+def read_text(path: Path) -> Text:
+    """Read a file, gzipped or not, less its byte-order mark."""
+    data = path.read_bytes()
+    if data.startswith(b"\x1f\x8b"):
+        data = _unzipped(data, path)
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if not data or data.isspace():
+        raise CotagError(f"{path} is empty")
+    return Text(data if b"\n" in data else data.replace(b"\r", b"\n"), str(path))
+
+
+def read_rows(path: Path) -> pl.DataFrame:
+    """The rows of a table with an `id` column, as text, with null for an empty cell."""
+    return parse_sheet(read_text(path)).frame
+
+
+def split(line: str, separator: str) -> list[str]:
+    """The cells of one line."""
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        cells = [line]
+    return [from_text(cell.strip()) for cell in cells]
+
+
+def find_header(text: Text) -> Header | None:
+    """The first line with an `id` cell, or else one that starts with pandas' unnamed index."""
+    indexed = None
+    for number, line in enumerate(islice(text.lines(), MAX_TITLE_LINES), 1):
+        ways = [Header(number, separator, split(line, separator)) for separator in SEPARATORS]
+        for header in sorted(ways, key=lambda header: -len(header.names)):
+            roles = [role_of(name) for name in header.names]
+            if "id" in roles:
+                return header
+            if not indexed and any(roles[1:]) and roles[0] in UNNAMED:
+                indexed = header
+    return indexed
+
+
+def parse_sheet(text: Text, numbers: type[pl.DataType] = pl.String) -> Sheet:
+    """Parse a table. If its concepts' cells are all plain numbers, they get the type `numbers`."""
+    header = find_header(text)
+    if header is None:
+        raise CotagError(f'{text.source} has no column named "id"; name the one that holds the ids')
+    roles = [role_of(name) for name in header.names]
+    check_concept_count(sum(role not in ROLES for role in roles), text.source)
+    if "concept" in roles:
+        numbers = pl.String
+    types = [pl.String if role in (*ROLES, *UNNAMED) else numbers for role in roles]
+    try:
+        frame = _parse(text, header, types)
+    except POLARS_ERRORS:
+        frame = _parse_as_text(text, header)
+
+    frame = pl.DataFrame([_tidied(column) for column in frame])
+    rows = pl.int_range(frame.height, eager=True) + header.line + 1
+    if all(column.has_nulls() for column in frame):
+        filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        frame, rows = frame.filter(filled), rows.filter(filled)
+    columns = [column.alias(name) for column, name in zip(frame, header.names, strict=True)]
+    return make_sheet(columns, text.source, rows)
+
+
+def _parse(text: Text, header: Header, types: list[type[pl.DataType]]) -> pl.DataFrame:
+    first_rows = "\n".join(islice(text.lines(), header.line, header.line + 5))
+    return pl.read_csv(
+        text.data,
+        has_header=False,
+        skip_lines=header.line,
+        separator=header.separator,
+        schema={f"column {number}": dtype for number, dtype in enumerate(types, 1)},
+        decimal_comma=header.separator == ";" and bool(re.search(r";-?\d+,\d", first_rows)),
+        missing_columns="insert",
+    )
+
+
+def _parse_as_text(text: Text, header: Header) -> pl.DataFrame:
+    try:
+        return _parse(text, header, [pl.String] * len(header.names))
+    except POLARS_ERRORS as error:
+        # Polars does not say where, so the line is looked for.
+        for number, line in enumerate(islice(text.lines(), header.line, None), header.line + 1):
+            if line.count('"') % 2:
+                raise CotagError(f"{text.source}, row {number}: a quote is not closed") from None
+            if (cells := len(split(line, header.separator))) > len(header.names):
+                raise CotagError(
+                    f"{text.source}, row {number} has {cells} cells and the header "
+                    f"{len(header.names)}; put quotes around a cell that holds {header.separator!r}"
+                ) from None
+        raise CotagError(f"{text.source} is not valid CSV: {first_line(error)}") from None
+
+
+def first_line(error: BaseException) -> str:
+    """The start of a library's message, which may run to pages of advice for programmers."""
+    return str(error).partition("\n")[0][:200]
+
+
+def _tidied(column: pl.Series) -> pl.Series:
+    if column.dtype != pl.String:
+        return column
+    return unguarded(column.str.strip_chars().replace("", None))
+
+
+def _unzipped(data: bytes, path: Path) -> bytes:
+    unzipped = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(data)) as stream:
+            while chunk := stream.read(2**22):
+                unzipped.write(chunk)
+                if unzipped.tell() > MAX_UNZIPPED_BYTES:
+                    raise CotagError(
+                        f"{path} holds over {MAX_UNZIPPED_BYTES:,} bytes; unzip it first"
+                    )
+    except (OSError, EOFError, zlib.error) as error:
+        raise CotagError(f"{path} is a damaged gzip file: {error}") from None
+    return unzipped.getvalue()
