@@ -1,0 +1,108 @@
+"""`cotag eval`: measure a score table or a TREC run, and compare it with a baseline."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cotag.cli.console import JsonOption, printable, say
+
+if TYPE_CHECKING:
+    from cotag.api.evaluation import Evaluation
+
+
+def command(
+    scores: Annotated[Path, typer.Argument(help="A score table or a TREC run.")],
+    labels: Annotated[Path, typer.Argument(help="Labels, wide or long, or TREC qrels.")],
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Scores or a run to compare with.")
+    ] = None,
+    at: Annotated[
+        list[int] | None,
+        typer.Option(metavar="K", help="Precision at this rank; repeatable. Default: 10 and 100."),
+    ] = None,
+    complete: Annotated[
+        bool, typer.Option("--complete", "-c", help="Runs: a topic the run lacks scores 0.")
+    ] = False,
+    depth: Annotated[
+        int | None,
+        typer.Option(
+            "--depth", "-M", help="Runs: read each topic to this rank. Default: all; xinfAP 1,000."
+        ),
+    ] = None,
+    level: Annotated[
+        int, typer.Option("--level", "-l", help="Qrels: the lowest judgement that is relevant.")
+    ] = 1,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure scores against labels, and say whether they beat a baseline."""
+    from cotag.api.evaluation import CUTOFFS, measure
+
+    evaluation = measure(
+        scores,
+        labels,
+        baseline=baseline,
+        at=at or CUTOFFS,
+        complete=complete,
+        depth=depth,
+        level=level,
+    )
+    for note in evaluation.notes:
+        say(note)
+    print(json.dumps(_document(evaluation), indent=2) if as_json else _report(evaluation))
+
+
+def _document(evaluation: "Evaluation") -> dict[str, Any]:
+    document: dict[str, Any] = {
+        "mean": evaluation.mean,
+        "concepts": _rows(evaluation, list(evaluation.columns())),
+    }
+    if evaluation.baseline:
+        document["comparison"] = {
+            name: asdict(comparison) | {"relative_gain": comparison.relative_gain}
+            for name, comparison in evaluation.comparisons().items()
+        }
+    # JSON has no NaN and no infinity; they become null.
+    plain: dict[str, Any] = json.loads(json.dumps(document), parse_constant=lambda _: None)
+    return plain
+
+
+def _rows(evaluation: "Evaluation", names: list[str]) -> dict[str, dict[str, float]]:
+    """These columns for each concept that has a value."""
+    columns = evaluation.columns()
+    return {
+        concept: {name: float(columns[name][at]) for name in names}
+        for at, concept in enumerate(evaluation.concepts)
+        if not math.isnan(columns["ap"][at])
+    }
+
+
+def _report(evaluation: "Evaluation") -> str:
+    main = "xinfap" if "xinfap" in evaluation.measures else "ap"
+    names = list(evaluation.measures)
+    if evaluation.baseline:
+        names += [f"baseline_{main}", f"gain_{main}"]
+    rows = [*_rows(evaluation, names).items(), ("mean", evaluation.mean)]
+    width = max(len(printable(concept)) for concept in ("concept", *dict(rows)))
+    lines = ["concept".ljust(width) + "".join(f"  {name:>7}" for name in names)]
+    for concept, values in rows:
+        cells = "".join(f"  {value:{max(7, len(name))}.4f}" for name, value in values.items())
+        lines.append(printable(concept).ljust(width) + cells)
+    if evaluation.baseline:
+        lines += ["", *_comparison(evaluation, main)]
+    return "\n".join(lines)
+
+
+def _comparison(evaluation: "Evaluation", name: str) -> list[str]:
+    change = evaluation.comparisons()[name]
+    low, high = change.interval
+    return [
+        f"mean {name}: {change.before:.4f} -> {change.after:.4f}, "
+        f"gain {change.gain:+.4f} ({change.relative_gain:+.1%})",
+        f"95% interval of the gain: {low:+.4f} to {high:+.4f}",
+        f"of {change.concepts} concepts, {change.rose} rose and {change.fell} fell",
+        f"paired t-test p = {change.p_t:.2g}, randomisation test p = {change.p_randomisation:.2g}",
+    ]
