@@ -23,6 +23,10 @@ MAX_LINE = 2_000
 MAX_BYTES = 16 * 2**20
 
 _HEADING = re.compile(r"\[(.*)\]")
+# Spaces, the empty cells of a spreadsheet, and the invisible marks that come with pasted text.
+_PADDING = " \t,;\xa0\u200b\ufeff"
+_COLUMN_TITLES = ("concept", "concepts")
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
@@ -48,8 +52,14 @@ def read_lexicon(path: str | os.PathLike[str]) -> tuple[Concept, ...]:
     category = ""
     for number, text in enumerate(_read_lines(Path(path)), start=1):
         place = f"{path}, line {number}"
-        line = unicodedata.normalize("NFC", text).strip()
+        line = unicodedata.normalize("NFC", text).strip(_PADDING).strip()
         if not line or line.startswith("#"):
+            continue
+        if quoted := _QUOTED.fullmatch(line):
+            line = quoted[1].replace('""', '"')
+        elif Path(path).suffix.lower() == ".csv" and ("," in line or ";" in line):
+            raise CotagError(f"{place} has several columns; write one concept a line")
+        if not concepts and concept_key(line) in _COLUMN_TITLES:
             continue
         if heading := _HEADING.fullmatch(line):
             category = heading[1].strip()
@@ -71,6 +81,8 @@ def _read_lines(path: Path) -> list[str]:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise CotagError(f"{path} is over {MAX_BYTES >> 20} MB, too large for a lexicon")
+        if content.startswith(b"{\\rtf"):
+            raise CotagError(f"{path} is rich text; save it as plain text in UTF-8")
         return content.decode("utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
         raise CotagError(f"{path} is not UTF-8 text; save it as plain text in UTF-8") from error

@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 def open_siglip(folder: Path | None, device: str) -> ZeroShotDetector:
     """The default detector, from a folder that holds its files or else from the hub."""
+    if folder and (missing := [file for file in FILES if not (folder / file).is_file()]):
+        raise CotagError(f"{folder} lacks {', '.join(missing)} of {NAME}")
     name = str(folder) if folder else NAME
     towers = SiglipTowers(folder, device)
     return ZeroShotDetector(name, IDENTITY, SIDE, DIMENSIONS, SCALE, BIAS, towers)
@@ -88,7 +90,8 @@ def download() -> Path:
     from huggingface_hub.errors import HfHubHTTPError
 
     def fetch(revision: str) -> Path:
-        return [Path(hf_hub_download(NAME, file, revision=revision)) for file in FILES][0].parent
+        paths = [hf_hub_download(NAME, file, revision=revision) for file in FILES]
+        return Path(paths[0]).parent
 
     if not try_to_load_from_cache(NAME, FILES[-1], revision=REVISION):
         log.warning("Downloading %s (1.5 GB); this is done once.", NAME)
@@ -99,9 +102,10 @@ def download() -> Path:
             # Some mirrors serve a model's main branch only.
             folder = fetch("main")
     except Exception as error:
+        cause = str(error).partition("\n")[0]
         raise CotagError(
-            f"{NAME} could not be downloaded ({str(error).partition(chr(10))[0]}); try again, or"
-            " fetch it on another machine and give its folder as --model"
+            f"{NAME} could not be downloaded ({cause}); try again, or fetch it on another machine"
+            " and give its folder as --model"
         ) from error
     if fingerprint(folder) != IDENTITY:
         raise CotagError(

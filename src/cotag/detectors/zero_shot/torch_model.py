@@ -74,7 +74,11 @@ class TorchTowers:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        return _load(transformers.AutoTokenizer, self._name)
+        tokenizer = _load(transformers.AutoTokenizer, self._name)
+        # Without its files, transformers makes up a tokenizer that reads every text alike.
+        if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
+            raise CotagError(f"{self._name} lacks its tokenizer's files")
+        return tokenizer
 
 
 def _vectors(output: Any) -> Floats:
