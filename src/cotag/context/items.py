@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import add
 from typing import TypeVar
@@ -34,6 +34,10 @@ class Source(ABC):
     def map(self, work: Callable[[Floats], T]) -> Iterable[T]:
         """The results of `work` on each block of scores, in order."""
 
+    def total(self, work: Callable[[Floats], T]) -> T:
+        """The sum of the results of `work` on each block of scores."""
+        return reduce(add, self.map(work))
+
     @cached_property
     def within_unit(self) -> bool:
         """Whether every score lies in 0–1."""
@@ -42,12 +46,12 @@ class Source(ABC):
     @cached_property
     def moments(self) -> Moments:
         """The moments of the scores as they are."""
-        return reduce(add, self.map(Moments.of))
+        return self.total(Moments.of)
 
     @cached_property
     def sigmoid_moments(self) -> Moments:
         """The moments of the scores after the logistic function."""
-        return reduce(add, self.map(lambda block: Moments.of(sigmoid(block))))
+        return self.total(lambda block: Moments.of(sigmoid(block)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +93,30 @@ class Items(Source):
 
     def map(self, work: Callable[[Floats], T]) -> Iterable[T]:
         return map_blocks(lambda rows: work(self.scores[rows]), len(self.scores))
+
+
+@dataclass(frozen=True, eq=False)
+class Columns(Source):
+    """Some of another table's concepts, in any order."""
+
+    table: Source
+    columns: Ints
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.table.shape[0], len(self.columns)
+
+    def take(self, rows: Ints) -> Items:
+        items = self.table.take(rows)
+        return replace(items, scores=items.scores[:, self.columns])
+
+    def map(self, work: Callable[[Floats], T]) -> Iterable[T]:
+        columns = self.columns
+        return self.table.map(lambda block: work(block[:, columns]))
+
+    def total(self, work: Callable[[Floats], T]) -> T:
+        columns = self.columns
+        return self.table.total(lambda block: work(block[:, columns]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,8 @@ Job = TypeVar("Job")
 BLOCK_ROWS = 2048
 """Enough rows for a matrix product to run at full speed, and few enough to stay in cache."""
 
+_CORES_TAKEN = Lock()
+
 
 def row_blocks(rows: int, size: int = BLOCK_ROWS) -> list[slice]:
     """Consecutive slices that cover `rows` rows."""
@@ -27,14 +30,17 @@ def map_threads(work: Callable[[Job], T], jobs: Sequence[Job]) -> Iterator[T]:
     """The results of `work`, in order, from as many threads as BLAS may use.
 
     NumPy's elementwise steps use one core, so a whole job a core beats a threaded BLAS.
-    BLAS is held to one thread meanwhile, which also makes a nested call run serially.
+    BLAS is held to one thread meanwhile. A call made while another has the cores runs serially.
     """
-    cores = min((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count() or 1)
-    if min(cores, len(jobs)) <= 1:
+    if len(jobs) < 2 or not _CORES_TAKEN.acquire(blocking=False):
         yield from map(work, jobs)
         return
-    with _blas().limit(limits=1), ThreadPoolExecutor(cores) as threads:
-        yield from threads.map(work, jobs)
+    try:
+        cores = min((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count())
+        with _blas().limit(limits=1), ThreadPoolExecutor(cores) as threads:
+            yield from threads.map(work, jobs)
+    finally:
+        _CORES_TAKEN.release()
 
 
 def map_blocks(work: Callable[[slice], T], rows: int) -> Iterator[T]:
