@@ -1,0 +1,58 @@
+"""Glances: frames shrunk to 64 × 36, on which shots and parts are judged."""
+
+from typing import TypeAlias
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, VideoReformatter
+from numpy.typing import NDArray
+
+from cotag.arrays import Floats, Mask
+
+Glance: TypeAlias = NDArray[np.uint8]
+"""3 × 36 × 64: Y, Cb and Cr in video range, where black is 16 and white 235. Or a stack of them."""
+
+ROWS, COLUMNS = 36, 64
+# Each cell is the mean of 4 × 4 pixels spread over it, so the cost is the same at any size.
+SAMPLES = 4
+# The luma up to which a cell looks black, and from which it looks white.
+BLACK, WHITE = 32, 225
+TAPER = np.sqrt(np.outer(np.hanning(ROWS + 2)[1:-1], np.hanning(COLUMNS + 2)[1:-1]))
+
+
+class Glancer:
+    """Shrinks frames of any size and pixel format."""
+
+    def __init__(self) -> None:
+        self._sample, self._average = VideoReformatter(), VideoReformatter()
+
+    def __call__(self, image: av.VideoFrame) -> Glance:
+        sampled = self._sample.reformat(
+            image, SAMPLES * COLUMNS, SAMPLES * ROWS, "yuv420p",
+            interpolation="POINT", dst_color_range=ColorRange.MPEG, threads=1,
+        )  # fmt: skip
+        small = self._average.reformat(sampled, COLUMNS, ROWS, "yuv444p", interpolation="AREA")
+        return np.asarray(small.to_ndarray(), np.uint8)
+
+
+def halved(glances: Glance) -> Floats:
+    """The means of each 2 × 2 cells."""
+    rows = np.add(glances[..., ::2, :], glances[..., 1::2, :], dtype=np.uint16)
+    return np.multiply(rows[..., ::2] + rows[..., 1::2], 0.25, dtype=np.float32)
+
+
+def blank(glances: Glance) -> Mask:
+    """Which of a stack are black or white, apart from the rim, where logos and bars lie."""
+    middle = glances[:, 0, ROWS // 6 : -ROWS // 6, COLUMNS // 8 : -COLUMNS // 8]
+    return np.logical_or(middle.max(axis=(1, 2)) <= BLACK, middle.min(axis=(1, 2)) >= WHITE)
+
+
+def camera_shift(first: Glance, second: Glance) -> tuple[int, int]:
+    """The rows and columns by which the picture as a whole has moved, by phase correlation."""
+    pair = np.stack([first[0], second[0]])
+    before, after = np.fft.rfft2((pair - pair.mean(axis=(1, 2), keepdims=True)) * TAPER)
+    cross = after * before.conj()
+    # Whitening only part of the way holds up better under motion blur.
+    peak = int(np.fft.irfft2(cross / (np.abs(cross) + 1) ** 0.75).argmax())
+    down, right = divmod(peak, COLUMNS)
+    return (down + ROWS // 2) % ROWS - ROWS // 2, (right + COLUMNS // 2) % COLUMNS - COLUMNS // 2

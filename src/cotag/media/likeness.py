@@ -1,0 +1,72 @@
+"""Whether two frames show the same scene, whatever has moved and however the light has changed."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from cotag.arrays import Floats, Ints
+from cotag.media.glances import BLACK, COLUMNS, ROWS, Glance, camera_shift
+
+BLOCK_ROWS, BLOCK_COLUMNS = BLOCK = 6, 8
+# How many cells a block may move, beyond the movement of the whole picture.
+REACH = 3
+# The variance of a block that shows nothing but noise, and of one with half a say.
+NOISE, FAINT = 2.0, 40.0
+# The mean difference at which two plain colours are wholly unlike.
+OTHER_COLOUR = 30
+
+
+def unlikeness(first: Glance, second: Glance) -> float:
+    """The share of the pattern in one glance that is not in the other.
+
+    It is near 0 for one scene and about 0.7 for two. Each block is correlated with its best match
+    nearby. Blocks that are flat in both have no say, and where all are flat, colour decides.
+    """
+    colour = min(1, np.abs(np.subtract(first, second, dtype=np.int16)).mean() / OTHER_COLOUR)
+    lit = np.maximum(first[0], second[0]) > BLACK
+    rows, columns = _inside_bars(lit.any(axis=1)), _inside_bars(lit.any(axis=0))
+    first, second = first[:1, rows][..., columns], second[:1, rows][..., columns]
+    down, right = camera_shift(first, second)
+    shifts = [(0, 0)] if max(abs(down), abs(right)) < REACH else [(0, 0), (down, right)]
+    matches = (_match_blocks(first[0], second[0], *shift) for shift in shifts)
+    return min(float((lost @ say + colour) / (say.sum() + 1)) for lost, say in matches)
+
+
+def _inside_bars(lit: Ints) -> Ints:
+    """Indices that stretch what lies between two equal black bars over the whole length."""
+    size = len(lit)
+    bar = min(int(lit.argmax()), int(lit[::-1].argmax()), size // 3)
+    # The cell on a bar's edge is partly black.
+    margin = bar + (bar > 0)
+    return margin + np.arange(size) * (size - 2 * margin) // size
+
+
+def _match_blocks(first: Glance, second: Glance, down: int, right: int) -> tuple[Floats, Floats]:
+    """For each block in the overlap, the variance its best match leaves out, and its say."""
+    rows = (ROWS - abs(down)) // BLOCK_ROWS * BLOCK_ROWS
+    columns = (COLUMNS - abs(right)) // BLOCK_COLUMNS * BLOCK_COLUMNS
+    top, left = max(0, -down), max(0, -right)
+    own = first[top : top + rows, left : left + columns].astype(np.float32)
+    around = second.take(np.arange(-REACH, rows + REACH) + top + down, 0, mode="clip")
+    around = around.take(np.arange(-REACH, columns + REACH) + left + right, 1, mode="clip")
+    # cells of a block × blocks, and shifts × cells of a block × blocks
+    blocks = _tiles(own, BLOCK).reshape(BLOCK_ROWS * BLOCK_COLUMNS, -1)
+    searched = _tiles(
+        around.astype(np.float32), (BLOCK_ROWS + 2 * REACH, BLOCK_COLUMNS + 2 * REACH)
+    )
+    options = sliding_window_view(searched, BLOCK, (0, 1)).transpose(0, 1, 3, 4, 2)
+    options = options.reshape(-1, *blocks.shape)
+    blocks = blocks - blocks.mean(axis=0)
+    cells = len(blocks)
+    variance = np.einsum("cb,cb->b", blocks, blocks) / cells
+    variances = np.einsum("scb,scb->sb", options, options) / cells - options.mean(axis=1) ** 2
+    covariances = np.einsum("scb,cb->sb", options, blocks) / cells
+    # Adding the noise makes two flat blocks match, and a flat and a patterned one not.
+    correlations = (covariances + NOISE) / np.sqrt((variance + NOISE) * (variances + NOISE))
+    texture = np.maximum(variance, variances[len(variances) // 2])
+    return 1 - correlations.max(axis=0).clip(0, 1) ** 2, texture / (texture + FAINT)
+
+
+def _tiles(picture: Floats, shape: tuple[int, int]) -> Floats:
+    """Rows × columns × blocks: a window of this shape at each block."""
+    windows = sliding_window_view(picture, shape)[::BLOCK_ROWS, ::BLOCK_COLUMNS]
+    return np.ascontiguousarray(windows.transpose(2, 3, 0, 1)).reshape(*shape, -1)
