@@ -1,9 +1,10 @@
 """Workers on a Dask cluster. Each runs the analyser of one machine; only the client writes."""
 
+import logging
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from cotag.arrays import Floats
@@ -27,22 +28,24 @@ class ClusterWorkers:
     def __init__(self, address: str, model: ModelChoice, device: str, progress: Progress) -> None:
         try:
             from distributed import Client
+            from distributed.utils import silence_logging_cmgr
         except ImportError:
             raise CotagError("a cluster needs Dask: pip install 'cotag[dask]'") from None
         self._address = address
-        try:
-            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise CotagError(f"no Dask scheduler answers at {address}: {error}") from error
-        try:
+        with ExitStack() as opened:
+            # Dask logs a traceback for each of the faults that are explained here.
+            opened.enter_context(silence_logging_cmgr(logging.CRITICAL))
+            try:
+                self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise CotagError(f"no Dask scheduler answers at {address}: {error}") from error
+            opened.callback(self._client.close)
             progress(WAITING, 0, 1)
             with self._explained():
                 self.model: Model = self._client.submit(_open, model, device, pure=False).result()
             progress(WAITING, 1, 1)
             self.width: int = sum(self._client.nthreads().values())
-        except BaseException:
-            self.close()
-            raise
+            self._opened = opened.pop_all()
         self._choice = (model, device, self.model.identity)
 
     def submit(self, media: MediaPath, on_share: OnShare) -> Future[Outcome]:
@@ -72,7 +75,7 @@ class ClusterWorkers:
         return embeddings
 
     def close(self) -> None:
-        self._client.close()
+        self._opened.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -46,15 +46,10 @@ def index_files(
         report = _begin(store, roots, found, plan)
         if model is None and not plan.new and not reembedding.returned_files(store):
             return report
-        current = store.setting("model")
-        if model is None and current:
+        if model is None and (current := store.setting("model")):
             model = current["name"]
         with closing(_open_workers(model, device, scheduler, progress)) as workers:
-            if current and current["identity"] != workers.model.identity:
-                report.provisional = reembedding.change_model(store, workers, progress)
-            elif current:
-                reembedding.note_model(store, workers.model, current["dimensions"])
-                reembedding.restore(store, workers, progress)
+            report.provisional = reembedding.use_model(store, workers, progress)
             _add_new(store, workers, plan, report, progress, on_items)
     return report
 
@@ -62,9 +57,10 @@ def index_files(
 def _begin(store: Store, roots: list[Path], found: Found, plan: Plan) -> IndexReport:
     """Record all that needs no decoding."""
     with store.writing():
-        writer.clear_failures(store, roots)
+        writer.clear_failures(store, roots, {media.path for media in plan.new})
         for path, cause in found.unreadable.items():
-            writer.add_failure(store, path, cause)
+            if os.path.lexists(path):
+                writer.add_failure(store, path, cause)
         if plan.known:
             writer.add_places(store, plan.known)
     return IndexReport(
@@ -101,7 +97,7 @@ def _add_new(
         if outcomes:
             with store.writing():
                 for media, outcome in outcomes:
-                    _record(store, workers, [media, *plan.new[media]], outcome, report)
+                    _record(store, [media, *plan.new[media]], outcome, report)
         tracker.finish(media for media, _ in outcomes)
         if report.items > announced and time.monotonic() >= due:
             on_items()
@@ -110,16 +106,12 @@ def _add_new(
     analyse_in_order(workers, files, tracker.on_share, write)
 
 
-def _record(
-    store: Store, workers: Workers, copies: list[MediaPath], outcome: Outcome, report: IndexReport
-) -> None:
+def _record(store: Store, copies: list[MediaPath], outcome: Outcome, report: IndexReport) -> None:
     if isinstance(outcome, Failure):
         for media in copies:
             writer.add_failure(store, media.path, outcome.cause)
             report.problems.append(Problem(media.path, outcome.cause, False))
         return
-    if not report.indexed:
-        reembedding.note_model(store, workers.model, outcome.embeddings.shape[1])
     writer.add_file(store, copies, outcome)
     report.indexed += 1
     report.items += len(outcome.items)

@@ -5,7 +5,6 @@ import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 
-from cotag.media.parts import read_parts
 from PIL import Image
 
 from cotag.arrays import Picture
@@ -13,6 +12,7 @@ from cotag.errors import CotagError
 from cotag.library.indexing.decoders import Send
 from cotag.library.indexing.fingerprints import fingerprint, sketch
 from cotag.library.indexing.results import Description, Item, Keyframe
+from cotag.media.parts import read_parts
 from cotag.media.photos import FORMATS, read_photo
 from cotag.media.video import Video, open_video
 from cotag.media.walk import MediaPath

@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 
 from cotag.arrays import Floats
-from cotag.library.indexing.encoder import STORED_TYPE
 from cotag.library.indexing.results import Analysis, Model, Outcome
 from cotag.library.indexing.tracker import Tracker
 from cotag.library.indexing.workers import Workers, analyse_in_order
@@ -28,30 +27,28 @@ UNSTAGED = (
 THUMBNAILS_AT_ONCE = 256
 
 
-def note_model(store: Store, model: Model, dimensions: int) -> None:
-    """Record whose embeddings the library holds."""
-    store.set_setting("model", asdict(model) | {"dimensions": dimensions})
-
-
 def returned_files(store: Store) -> dict[MediaPath, int]:
     """The files whose embeddings come from thumbnails, and that can be read again."""
     return _reachable(store, "provisional")
 
 
-def change_model(store: Store, workers: Workers, progress: Progress) -> int:
-    """Give all items the workers' embeddings. Return how many files had only their thumbnails."""
-    _begin(store, workers.model)
-    _stage_files(store, workers, _reachable(store, UNSTAGED), progress)
-    _stage_thumbnails(store, workers, progress)
-    return _swap(store, workers.model)
+def use_model(store: Store, workers: Workers, progress: Progress) -> int:
+    """Make the workers' model the library's, and embed again the files that have returned.
 
-
-def restore(store: Store, workers: Workers, progress: Progress) -> None:
-    """Replace the embeddings made from thumbnails of the files that are back."""
+    Returns how many files a change of model had to embed from their thumbnails.
+    """
+    current = store.setting("model")
+    if current and current["identity"] != workers.model.identity:
+        _begin(store, workers.model)
+        _stage_files(store, workers, _reachable(store, UNSTAGED), progress)
+        _stage_thumbnails(store, workers, progress)
+        return _swap(store, workers.model)
+    store.set_setting("model", asdict(workers.model))
     if files := returned_files(store):
         _begin(store, workers.model)
         _stage_files(store, workers, files, progress)
         _swap(store, workers.model)
+    return 0
 
 
 def _reachable(store: Store, condition: str) -> dict[MediaPath, int]:
@@ -130,10 +127,7 @@ def _swap(store: Store, model: Model) -> int:
             " FROM staged JOIN items USING (row) GROUP BY file) WHERE file = number"
         )
         db.execute("DELETE FROM staged")
-        if first := db.execute("SELECT length(vector) FROM embeddings LIMIT 1").fetchone():
-            note_model(store, model, first[0] // STORED_TYPE.itemsize)
-        else:
-            store.set_setting("model", None)
+        store.set_setting("model", asdict(model))
         store.set_setting("epoch", secrets.token_hex(8))
         count: int = db.execute("SELECT count(*) FROM files WHERE provisional").fetchone()[0]
     return count

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from cotag.arrays import Floats, Picture
 from cotag.detectors.protocol import Detector
 
@@ -72,10 +74,15 @@ class Model:
     identity: str
     scale: float
     bias: float
+    dimensions: int
     lexicon: list[str] | None
 
     @classmethod
     def of(cls, detector: Detector) -> "Model":
+        """Describing a detector loads it, which on first use may mean a download."""
+        _, dimensions = detector.embed(
+            [np.zeros((detector.side, detector.side, 3), np.uint8)]
+        ).shape
         names = detector.lexicon and [concept.name for concept in detector.lexicon]
         scale, bias = float(detector.scale), float(detector.bias)
-        return cls(detector.name, detector.identity, scale, bias, names or None)
+        return cls(detector.name, detector.identity, scale, bias, dimensions, names or None)

@@ -3,7 +3,7 @@
 import functools
 import os
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -70,10 +70,13 @@ def add_failure(store: Store, path: Path, cause: str) -> None:
         db.execute("REPLACE INTO failures VALUES (?, ?)", (os.fsencode(path), as_text(cause)))
 
 
-def clear_failures(store: Store, roots: Iterable[Path]) -> None:
-    """Forget the failures under paths that are about to be tried again."""
+def clear_failures(store: Store, roots: Iterable[Path], pending: Container[Path]) -> None:
+    """Forget the failures under some paths, but for those that are yet to be tried again."""
     with store.writing() as db:
-        db.executemany(f"DELETE FROM failures WHERE {UNDER}", map(under, roots))
+        for root in roots:
+            failed = db.execute(f"SELECT path FROM failures WHERE {UNDER}", under(root))
+            settled = [(path,) for (path,) in failed if Path(os.fsdecode(path)) not in pending]
+            db.executemany("DELETE FROM failures WHERE path = ?", settled)
 
 
 def _vacate(db: sqlite3.Connection, files: Iterable[MediaPath]) -> list[int]:
@@ -100,6 +103,7 @@ def _occupy(store: Store, numbers: Mapping[MediaPath, int]) -> None:
             " SELECT ?, ?, ?, ?, ?, number FROM files WHERE number = ?",
             rows,
         )
+        db.executemany("DELETE FROM failures WHERE path = ?", [row[:1] for row in rows])
         store.bump("places")
 
 

@@ -1,0 +1,82 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+
+from cotag.errors import CotagError
+from cotag.library.indexing import cluster
+from cotag.library.store import Store
+from tests.library.fakes import ColourDetector, write_photo
+from tests.library.indexed import contents, index
+from tests.library.indexing.faults import Gated
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """Start `dask scheduler` or `dask worker` on loopback."""
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3])}
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as processes:
+
+        def start(*arguments):
+            command = [sys.executable, "-m", "dask", *map(str, arguments), *local]
+            process = processes.enter_context(
+                subprocess.Popen(command, env=environment, cwd=tmp_path)
+            )
+            processes.callback(process.kill)
+            return process
+
+        yield start
+
+
+def test_a_cluster_that_loses_a_worker_writes_the_library_of_one_machine(
+    dask, store, media, decoded
+):
+    for number in range(20):
+        write_photo(media / f"{number}.png", "red blue", number)
+    (media / "broken.jpg").write_text("no picture")
+    gate, address_file = media.with_name("gate"), media.with_name("scheduler.json")
+    gate.mkdir()
+    scheduler = dask("scheduler", "--port", 0, "--scheduler-file", address_file)
+    workers = [
+        dask("worker", "--scheduler-file", address_file, "--no-nanny", "--nthreads", 1)
+        for _ in range(2)
+    ]
+    while not (address_file.exists() and address_file.read_text()):
+        assert scheduler.poll() is None
+        time.sleep(0.05)
+    address = json.loads(address_file.read_text())["address"]
+    with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=120)
+
+    def kill_a_busy_worker(*_):
+        if (gate / str(workers[0].pid)).exists():
+            workers[0].kill()
+            (gate / "open").touch()
+
+    index(store, media, model=Gated(gate=gate), scheduler=address, progress=kill_a_busy_worker)
+    assert workers[0].wait(60) == -9
+    with closing(Store(media.with_name("alone"), create=True)) as alone:
+        index(alone, media)
+        assert contents(store) == contents(alone)
+
+    before = contents(store)
+    with pytest.raises(CotagError, match="scheduler .* is gone"):
+        progress = lambda stage, *_: stage != cluster.WAITING and scheduler.kill()  # noqa: E731
+        index(store, media, model=ColourDetector(1), scheduler=address, progress=progress)
+    assert contents(store) == before
+
+
+def test_no_scheduler_is_a_message(store, media, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent, pytest.raises(CotagError, match="no Dask scheduler answers"):
+        silent.bind(("127.0.0.1", 0))
+        index(store, media, scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
