@@ -1,0 +1,2 @@
+from .exporting import export as export
+from .formats import Format as Format

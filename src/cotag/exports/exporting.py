@@ -1,0 +1,75 @@
+"""The one entry to every format."""
+
+import importlib
+from pathlib import Path
+
+from cotag.errors import CotagError
+from cotag.exports.formats import SUFFIXES, TIMELINES, Format
+from cotag.exports.job import Job
+from cotag.library.library import Library
+from cotag.library.records import Filters
+
+MAX_HANDLES_SECONDS = 3600
+MAX_RATE = 240
+
+
+def export(
+    library: Library,
+    format: Format,
+    out: str | Path | None = None,
+    *,
+    query: str | None = None,
+    like_item: str | None = None,
+    filters: Filters | None = None,
+    all: bool = False,
+    collection: str | None = None,
+    top: int | None = None,
+    raw: bool = False,
+    handles: float = 0,
+    rate: float | None = None,
+    beside: bool = False,
+) -> list[Path]:
+    """Write the whole library, a search's hits or a collected list, and return the files made.
+
+    Parameters
+    ----------
+    out
+        The file to write, or the folder for `vtt` and `xmp`, which make a file for each source.
+    query, like_item, filters, all
+        A search, as `Library.search` takes it. Every hit is written, or the first `top`.
+    collection
+        The name of a collected list.
+    raw
+        Rank and score without refinement.
+    handles
+        Seconds added before and after each clip of a timeline, as far as its file reaches.
+    rate
+        A timeline's frames a second. By default, the highest of its clips.
+    beside
+        Write `xmp` sidecars beside the media, in place of `out`.
+    """
+    if format not in SUFFIXES:
+        raise CotagError(f'"{format}" is not a format; choose from {", ".join(SUFFIXES)}')
+    if top is not None and top < 1:
+        raise CotagError("top must be at least 1")
+    if (handles or rate is not None) and format not in TIMELINES:
+        raise CotagError(f"handles and a rate apply only to {', '.join(TIMELINES)}")
+    if not 0 <= handles <= MAX_HANDLES_SECONDS:
+        raise CotagError(f"handles must be from 0 to {MAX_HANDLES_SECONDS} seconds")
+    if rate is not None and not 1 <= rate <= MAX_RATE:
+        raise CotagError(f"the rate must be from 1 to {MAX_RATE} frames a second")
+    if beside and (format != "xmp" or out is not None):
+        raise CotagError("--beside is for the xmp format, in place of -o")
+    if out is None and not beside:
+        raise CotagError("name the file or folder to write with -o")
+
+    job = Job(
+        library, query, like_item, filters or Filters(), all, collection, top, raw, handles, rate
+    )
+    if job.is_search and collection is not None:
+        raise CotagError("export either a search or a list, not both")
+    if collection is not None and collection not in library.lists():
+        raise CotagError(f'the library has no list "{collection}"')
+    # Loaded by name, so that a format pays only for its own libraries.
+    writer = importlib.import_module(f"cotag.exports.{format}")
+    return list(writer.write(job, None if out is None else Path(out)))

@@ -1,0 +1,15 @@
+"""Names made safe to write into any format."""
+
+import re
+
+# Controls, line separators, the stray bytes of names that are not UTF-8, and XML's two gaps.
+UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+
+
+def plain(name: object) -> str:
+    r"""One line of valid text, so that a name can neither break a format nor add to it.
+
+    >>> plain("a\nb.mp4")
+    'a�b.mp4'
+    """
+    return UNWRITABLE.sub("\ufffd", str(name))

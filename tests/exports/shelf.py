@@ -1,0 +1,58 @@
+"""A stand-in for a library that holds plain records, such as films of hours that need no media."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import count
+from pathlib import Path
+
+from cotag.library.records import Hit, MediaFile, Tag, TaggedItem
+
+FILM = Fraction(24000, 1001)
+NTSC = Fraction(30000, 1001)
+
+numbers = count(1)
+
+
+def video(name="film.mov", rate=25, seconds=7200, folder="/media", **facts):
+    rate = Fraction(rate)
+    return MediaFile(
+        **{
+            "number": next(numbers), "id": name, "kind": "video", "path": Path(folder, name),
+            "disk": "/", "online": True, "width": 1920, "height": 1080, "recorded": None,
+            "duration": round(seconds * rate) / rate, "rate": rate, "codec": "prores",
+        } | facts
+    )  # fmt: skip
+
+
+def photo(name="photo.jpg", folder="/media", tags=("cat",), online=True):
+    file = MediaFile(next(numbers), name, "photo", Path(folder, name), "/", online, 40, 30, None)
+    return TaggedItem(name, file, None, None, tuple(Tag(tag, 0.9, None) for tag in tags))
+
+
+def shots(file, spans, tags=("crowd", "night")):
+    """An item for each pair of first frame and frame after the last."""
+    tagged = tuple(Tag(tag, 0.9, None) for tag in tags)
+    return [
+        TaggedItem(f"{file.id}#{n}", file, float(start / file.rate), float(end / file.rate), tagged)
+        for n, (start, end) in enumerate(spans, start=1)
+    ]
+
+
+@dataclass
+class Shelf:
+    """Every search finds all items, the last first."""
+
+    contents: list[TaggedItem] = field(default_factory=list)
+
+    def items(self, raw):
+        return iter(self.contents)
+
+    def item(self, id, raw):
+        return next(item for item in self.contents if item.id == id)
+
+    def search(self, query, top, **options):
+        ranked = enumerate(reversed(self.contents), start=1)
+        return [Hit(i.id, i.file, i.start, i.end, 1 / rank) for rank, i in ranked][:top]
+
+    def owns(self, path):
+        return False
