@@ -1,0 +1,77 @@
+"""What routes take: the library, and parameters with their limits."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Request
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from cotag.library.library import Library
+from cotag.library.records import Filters, Kind
+
+MAX_BODY_BYTES = 2**20
+MAX_QUERY_LENGTH = 2000
+MAX_NAME_LENGTH = 200
+MAX_ID_LENGTH = 4096
+MAX_PAGE = 1000
+MAX_NUMBER = 2**53
+
+Id = Annotated[str, StringConstraints(min_length=1, max_length=MAX_ID_LENGTH, pattern="^[^\0]*$")]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH)
+]
+Number = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
+PageSize = Annotated[int, Field(ge=1, le=MAX_PAGE)]
+Seconds = Annotated[float, Field(ge=0, le=1e7)]
+
+
+async def _library(request: Request) -> Library:
+    library: Library = request.app.state.library
+    return library
+
+
+Served = Annotated[Library, Depends(_library)]
+
+
+class Input(BaseModel):
+    """A misspelt field is refused, not ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Search(Input):
+    q: Annotated[str, Field(max_length=MAX_QUERY_LENGTH)] = ""
+    """A concept, free text, or several joined by AND, OR and NOT. Empty for every item."""
+    like: Id | None = None
+    """The id of an item to find more like."""
+    all: bool = False
+    """Rank every item, also where nothing seems to match."""
+    raw: bool = False
+    """Rank without context."""
+    folder: Id | None = None
+    """Only files under this folder."""
+    kind: Kind | None = None
+    """Only photos, or only videos."""
+    since: date | None = None
+    """Recorded on this day or later."""
+    until: date | None = None
+    """Recorded on this day or earlier."""
+    min_duration: Seconds | None = None
+    """At least this many seconds long."""
+    max_duration: Seconds | None = None
+    """At most this many seconds long."""
+    per_file: Number | None = None
+    """At most this many hits from one file."""
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(
+            Path(self.folder) if self.folder else None,
+            self.kind,
+            self.since,
+            self.until,
+            self.min_duration,
+            self.max_duration,
+            self.per_file,
+        )

@@ -1,0 +1,70 @@
+"""The lexicon, and teaching the library by labels."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from cotag.library.records import ConceptSummary, LabelReport
+from cotag.web.inputs import MAX_PAGE, Id, Input, Name, Number, PageSize, Served
+from cotag.web.outputs import Hit, Output
+
+router = APIRouter(tags=["Concepts and labels"])
+
+
+class Judgement(Input):
+    id: Id
+    """The item judged."""
+    concept: Name
+    """A name that the library does not know yet becomes a concept."""
+    value: bool | None
+    """Yes, no, or null to withdraw a label."""
+
+
+class Lesson(Input):
+    name: Name
+    """The new concept."""
+    examples: Annotated[tuple[Id, ...], Field(max_length=MAX_PAGE)] = ()
+    """Ids of items that show it."""
+
+
+class Question(Output):
+    concept: str
+    hit: Hit
+
+
+@router.get("/concepts")
+def concepts(library: Served) -> list[ConceptSummary]:
+    """The lexicon, with the numbers of items tagged and judged."""
+    return library.concepts()
+
+
+@router.post("/concepts")
+def teach(library: Served, lesson: Lesson) -> LabelReport:
+    """Add a concept from its name and any examples."""
+    return library.teach(lesson.name, lesson.examples)
+
+
+@router.get("/graph")
+def graph(library: Served) -> list[tuple[str, str, float]]:
+    """The concept graph's edges: two concepts and a weight."""
+    return library.concept_graph()
+
+
+@router.post("/labels")
+def judge(library: Served, judgement: Judgement) -> LabelReport:
+    """Say whether an item shows a concept. The label is on the disk when the answer comes."""
+    return library.judge(judgement.id, judgement.concept, judgement.value)
+
+
+@router.delete("/labels/{batch}", status_code=204)
+def undo(library: Served, batch: Number) -> None:
+    """Take back the label or the new concept that was answered with this batch number."""
+    library.undo(batch)
+
+
+@router.get("/review")
+def review(library: Served, concept: Name | None = None, top: PageSize = 20) -> list[Question]:
+    """The items whose labels would help most."""
+    pairs = library.review(concept, top)
+    return [Question(concept=name, hit=Hit.model_validate(hit)) for name, hit in pairs]

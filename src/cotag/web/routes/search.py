@@ -1,0 +1,87 @@
+"""Finding items, and reading what the library knows of them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from cotag.library.records import Activity, Explanation
+from cotag.web.inputs import MAX_NUMBER, Id, Name, Number, PageSize, Search, Served
+from cotag.web.outputs import File, Hit, Info, Item, Output, Shot
+
+MAX_STRIPS = 50
+
+router = APIRouter(tags=["Search"])
+
+
+class Page(Search):
+    top: PageSize = 20
+    """How many hits to return."""
+    offset: Annotated[int, Field(ge=0, le=MAX_NUMBER)] = 0
+    """How many hits to skip."""
+
+
+class Results(Output):
+    concept: str | None
+    hits: list[Hit]
+
+
+class Contents(Output):
+    file: File
+    items: list[Shot]
+
+
+@router.get("/search")
+def search(library: Served, page: Annotated[Page, Query()]) -> Results:
+    """Hits, best first, and the concept that the query names, if it names one."""
+    hits = library.search(
+        page.q,
+        like_item=page.like,
+        filters=page.filters,
+        all=page.all or not (page.q or page.like),
+        raw=page.raw,
+        top=page.top,
+        offset=page.offset,
+    )
+    return Results.model_validate({"concept": library.concept_named(page.q), "hits": hits})
+
+
+@router.get("/item")
+def item(library: Served, id: Id) -> Item:
+    """An item with its tags, the surest first."""
+    return Item.model_validate(library.item(id))
+
+
+@router.get("/explanation")
+def explanation(library: Served, id: Id, concept: Name) -> Explanation:
+    """Why an item has its score for a concept. Influences are in log-odds."""
+    return library.explain(id, concept)
+
+
+@router.get("/files/{number}")
+def contents(library: Served, number: Number) -> Contents:
+    """A file with its items in order of time."""
+    found = {"file": library.file(number), "items": list(library.items(number))}
+    return Contents.model_validate(found)
+
+
+@router.get("/files/{number}/strips")
+def strips(
+    library: Served,
+    number: Number,
+    concept: Annotated[list[Name] | None, Query(max_length=MAX_STRIPS)] = None,
+) -> dict[str, list[float]]:
+    """Scores along a file's items, for the concepts named or else for its main ones."""
+    return library.strips(number, concept)
+
+
+@router.get("/info")
+def info(library: Served) -> Info:
+    """What the library holds, which disks are offline and which files failed."""
+    return Info.model_validate(library.info())
+
+
+@router.get("/activity")
+def activity(library: Served) -> Activity | None:
+    """The progress of a running `cotag index`, or null."""
+    return library.activity()

@@ -1,0 +1,71 @@
+"""Running the app on a port."""
+
+import ipaddress
+import socket
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from urllib.parse import urlencode
+
+import uvicorn
+
+from cotag.errors import CotagError
+from cotag.library.library import Library
+from cotag.web.access import Access
+from cotag.web.app import create_app
+
+# A paused video keeps its connection open, and must not hold up Ctrl-C.
+SHUTDOWN_SECONDS = 1
+KEEP_ALIVE_SECONDS = 75
+
+
+class Server(uvicorn.Server):
+    """Listens from the moment it is made, so `url` is known, also for port 0, before `start`."""
+
+    def __init__(self, library: Library, host: str, port: int, names: Iterable[str] = ()) -> None:
+        try:
+            family, kind, protocol, _, wanted = socket.getaddrinfo(
+                host, port, proto=socket.IPPROTO_TCP
+            )[0]
+            self.access = Access.on(str(wanted[0]), names)
+            bound = socket.create_server(wanted, family=family)
+        except (OSError, UnicodeError) as error:
+            advice = "choose another --host or --port"
+            raise CotagError(f"cannot listen on {host}, port {port}: {error}; {advice}") from error
+        # Only on a socket that states its protocol does asyncio send small replies at once.
+        self._socket = socket.socket(family, kind, protocol, bound.detach())
+        self._library = library
+        self.url = link(*self._socket.getsockname()[:2], self.access)
+        super().__init__(
+            uvicorn.Config(
+                create_app(library, self.access),
+                log_level="warning",
+                ws="none",
+                server_header=False,
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            )
+        )
+
+    def start(self) -> None:
+        """Serve until Ctrl-C, or until `should_exit` is set."""
+        warming = threading.Thread(target=self._warm_up)
+        warming.start()
+        with self._socket, suppress(KeyboardInterrupt):
+            self.run([self._socket])
+        warming.join()
+
+    def _warm_up(self) -> None:
+        """Load the scores and the text encoder while the user is still opening the page."""
+        with suppress(CotagError):
+            if self._library.search(all=True, top=1):
+                self._library.search("the first words to be searched for")
+
+
+def link(address: str, port: int, access: Access) -> str:
+    """The address to open in a browser."""
+    host = f"[{address}]" if ":" in address else address
+    if ipaddress.ip_address(address).is_unspecified:
+        host = socket.gethostname()
+    query = f"?{urlencode({'token': access.token})}" if access.token else ""
+    return f"http://{host}:{port}/{query}"

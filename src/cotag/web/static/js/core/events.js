@@ -1,0 +1,16 @@
+// News for the parts of a page, which do not know of each other:
+//   labelled   { id, concept, value }  a label or a concept was added or taken back
+//   collected                          the active list changed
+//   viewing    { id }                  an item was opened in the viewer
+//   activity   progress or null        the server was asked about indexing
+
+const news = new EventTarget();
+
+export function announce(type, detail) {
+  news.dispatchEvent(new CustomEvent(type, { detail }));
+}
+
+/** Listen until the signal ends. */
+export function hear(type, listener, signal) {
+  news.addEventListener(type, (event) => listener(event.detail), { signal });
+}

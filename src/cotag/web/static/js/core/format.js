@@ -1,0 +1,37 @@
+// Numbers and names as people read them.
+
+/** 75.3 becomes "1:15". */
+export function clock(seconds) {
+  const whole = Math.floor(seconds + 0.001);
+  const two = (number) => String(number).padStart(2, "0");
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+}
+
+export function length(seconds) {
+  if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  return seconds < 3600 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export function percent(share) {
+  return `${Math.round(100 * share)}%`;
+}
+
+export function count(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function fileName(file) {
+  return file.path.split(/[/\\]/).at(-1);
+}
+
+export function fileFacts(file) {
+  const rate = file.rate && `${Number(file.rate.toFixed(3))} fps`;
+  const facts = [`${file.width} × ${file.height}`, rate, file.codec, file.recorded?.slice(0, 10)];
+  return facts.filter(Boolean).join(" · ");
+}
+
+/** Text that a shell takes as one word, for commands that the user will copy. */
+export function shellWord(text) {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

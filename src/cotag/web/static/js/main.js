@@ -1,0 +1,73 @@
+// Starts the app: shows the page that the address names, and the item in it, if it names one.
+
+import { onAddress, pageAddress } from "./core/address.js";
+import { h } from "./core/dom.js";
+import { bindKeys } from "./core/keys.js";
+import { toast } from "./core/toast.js";
+import { apiPage } from "./pages/api.js";
+import { conceptsPage } from "./pages/concepts.js";
+import { graphPage } from "./pages/graph.js";
+import { libraryPage } from "./pages/library.js";
+import { listsPage } from "./pages/lists.js";
+import { reviewPage } from "./pages/review.js";
+import { searchPage } from "./pages/search.js";
+import { videoPage } from "./pages/video.js";
+import { watchActivity } from "./parts/activity.js";
+import { undo } from "./parts/corrections.js";
+import { showHelp } from "./parts/help.js";
+import { notice } from "./parts/notice.js";
+import { searchBox } from "./parts/search-box.js";
+import { showItem } from "./parts/viewer.js";
+
+const PAGES = {
+  "/": searchPage,
+  "/video": videoPage,
+  "/review": reviewPage,
+  "/concepts": conceptsPage,
+  "/graph": graphPage,
+  "/lists": listsPage,
+  "/library": libraryPage,
+  "/docs": apiPage,
+};
+
+const main = document.querySelector("main");
+const box = searchBox(document.querySelector(".search-box"));
+let shown = { address: null, life: new AbortController() };
+
+/** A page is a function of the address's parameters and a signal that ends when it is left. */
+async function showPage(params) {
+  shown.life.abort();
+  shown = { address: pageAddress(), life: new AbortController() };
+  const { signal } = shown.life;
+  box.value = params.get("q") ?? "";
+  for (const link of document.querySelectorAll("nav[aria-label=Pages] a")) {
+    link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
+  }
+  main.ariaBusy = "true";
+  const content = await PAGES[location.pathname](params, signal).catch((error) =>
+    notice("warning", "This page could not be shown", h("p", {}, error.message)),
+  );
+  if (signal.aborted) return;
+  const focused = main.contains(document.activeElement) && document.activeElement;
+  main.replaceChildren(content);
+  main.ariaBusy = null;
+  document.title = `${main.querySelector("h1, h2").textContent} · cotag`;
+  // A control that changed the address keeps the focus, although it was made anew.
+  const successor = focused && document.getElementById(focused.id);
+  if (focused) (successor ?? main).focus({ preventScroll: true });
+  if (!successor) scrollTo(0, 0);
+}
+
+onAddress(async ({ again }) => {
+  if (again || pageAddress() !== shown.address) await showPage(new URLSearchParams(location.search));
+  await showItem(new URLSearchParams(location.search).get("item"));
+});
+
+bindKeys(document, { "/": () => box.select(), "?": showHelp, u: undo });
+document.querySelector("#help").addEventListener("click", showHelp);
+watchActivity(document.querySelector("#activity"));
+
+addEventListener("unhandledrejection", (event) => {
+  toast(event.reason.message, { error: true });
+  if (event.reason.name === "ServerError") event.preventDefault();
+});

@@ -1,0 +1,100 @@
+// Questions, one at a time, whose answers teach the library most.
+
+import { address, go } from "../core/address.js";
+import { get, thumbnail } from "../core/api.js";
+import { button, conceptInput, form, h, heading, put } from "../core/dom.js";
+import { hear } from "../core/events.js";
+import { count, fileName, percent } from "../core/format.js";
+import { bindKeys } from "../core/keys.js";
+import { judge } from "../parts/corrections.js";
+import { emptyLibrary, notice } from "../parts/notice.js";
+import { stage } from "../parts/stage.js";
+
+const BATCH = 12;
+const MAX_PAGE = 1000;
+const UPCOMING = 4;
+
+const keyOf = ({ concept, hit }) => JSON.stringify([concept, hit.id]);
+
+export async function reviewPage(params, signal) {
+  const only = params.get("concept");
+  const desk = h("div", { tabindex: -1 });
+  const answered = [];
+  const skipped = new Set();
+  let queue = [];
+  let life = new AbortController();
+
+  async function next() {
+    life.abort();
+    life = new AbortController();
+    const until = AbortSignal.any([signal, life.signal]);
+    if (!queue.length) {
+      const top = Math.min(BATCH + skipped.size, MAX_PAGE);
+      queue = (await get("review", { concept: only, top })).filter((q) => !skipped.has(keyOf(q)));
+    }
+    const content = queue.length ? pose(queue[0], until) : await finished(until);
+    if (until.aborted) return;
+    const hadFocus = desk.contains(document.activeElement);
+    put(desk, content);
+    if (hadFocus) desk.focus({ preventScroll: true });
+  }
+
+  function pose(question, until) {
+    const { concept, hit } = question;
+    const shown = stage(hit, { signal: until });
+    let waiting = false;
+    const answer = (value) => async () => {
+      if (waiting) return;
+      waiting = true;
+      await judge(hit, concept, value).finally(() => (waiting = false));
+      answered.push(queue.shift());
+      await next();
+    };
+    const skip = () => {
+      if (waiting) return;
+      skipped.add(keyOf(queue.shift()));
+      return next();
+    };
+    bindKeys(document, { ...shown.keys, y: answer(true), n: answer(false), s: skip }, until);
+    const upcoming = queue.slice(1, 1 + UPCOMING).map((later) =>
+      h("li", {}, h("img", { src: thumbnail(later.hit.id), alt: "" }), later.concept),
+    );
+    return h(
+      "div",
+      { class: "review panel", "data-id": hit.id },
+      shown.element,
+      h(
+        "aside",
+        {},
+        h("h2", {}, h("small", {}, "Does this show "), `${concept}?`),
+        h("p", { class: "muted" }, `${fileName(hit.file)} · now scored ${percent(hit.score)}`),
+        h(
+          "div",
+          { class: "answers" },
+          button("Yes", answer(true), { symbol: "yes", key: "Y", look: "yes" }),
+          button("No", answer(false), { symbol: "no", key: "N", look: "no" }),
+          button("Skip", skip, { key: "S" }),
+        ),
+        h("p", { class: "muted" }, `${count(answered.length, "answer")} so far`),
+        upcoming.length > 0 && h("section", {}, h("h3", {}, "Up next"), h("ul", { class: "upcoming" }, upcoming)),
+      ),
+    );
+  }
+
+  hear("labelled", ({ id, concept, value }) => {
+    const undone = value === null && answered.length && keyOf(answered.at(-1)) === keyOf({ concept, hit: { id } });
+    if (!undone) return;
+    queue.unshift(answered.pop());
+    next();
+  }, signal);
+
+  await next();
+  const input = conceptInput({ placeholder: "Only this concept", value: only });
+  const subtitle = "These are the items whose answers improve the tags most.";
+  return h("div", {}, heading("Review", subtitle, form({}, (values) => go(address("/review", values)), input)), desk);
+}
+
+async function finished(signal) {
+  const advice = h("p", {}, "Choose another concept above, or come back after indexing more files.");
+  return (await emptyLibrary(signal)) ?? notice("yes", "No questions left", advice);
+}

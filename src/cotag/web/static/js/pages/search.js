@@ -1,0 +1,86 @@
+// Search results, or with no query the whole library.
+
+import { address, amended, go } from "../core/address.js";
+import { get, thumbnail } from "../core/api.js";
+import { button, h, heading } from "../core/dom.js";
+import { teach } from "../parts/corrections.js";
+import { exportButton } from "../parts/exporter.js";
+import { FILTERS, filters, withoutFilters } from "../parts/filters.js";
+import { PAGE, grid } from "../parts/grid.js";
+import { lexicon } from "../parts/lexicon.js";
+import { emptyLibrary, notice } from "../parts/notice.js";
+
+const OPERATOR = /\b(AND|OR|NOT)\b/;
+const MAX_NAME_LENGTH = 200;
+const SUGGESTIONS = 12;
+
+export async function searchPage(params, signal) {
+  const names = ["q", "like", "all", "raw", ...FILTERS];
+  const search = Object.fromEntries(names.map((name) => [name, params.get(name)]));
+  const { q, like } = search;
+  const { concept, hits } = await get("search", { ...search, top: PAGE });
+  const empty = !hits.length && (await emptyLibrary(signal));
+  if (empty) return empty;
+
+  const ranked = Boolean(q || like);
+  const freeText = q && !concept && !OPERATOR.test(q) && q.length <= MAX_NAME_LENGTH && q;
+  const { panel, opener, active } = filters(params);
+  const load = async (offset, top) => (await get("search", { ...search, offset, top })).hits;
+  const options = { load, concept: concept ?? freeText, known: Boolean(concept), scored: ranked, signal };
+  const teachable = freeText || like;
+  return h(
+    "div",
+    {},
+    heading(
+      ...describe(search, concept),
+      q && contextSwitch(search.raw),
+      opener,
+      teachable && button("Teach as a concept", () => teach(q ?? "", like ? [like] : []), { symbol: "tag" }),
+      hits.length > 0 && exportButton(ranked || active ? "these hits" : "the library", search),
+    ),
+    panel,
+    !ranked && (await suggestions()),
+    hits.length ? grid(hits, options) : nothingFound(ranked && !search.all, active),
+  );
+}
+
+function describe({ q, like, all, raw }, concept) {
+  if (like) return [[h("img", { src: thumbnail(like), alt: "" }), "More like this"], like];
+  if (!q) return ["All items", "Search above, or start from a concept."];
+  const kind = concept
+    ? h("a", { href: address("/graph", { concept }) }, `Concept “${concept}”`)
+    : OPERATOR.test(q) ? "Combined search" : "Free text";
+  return [q, [kind, raw ? " · ranked by the detector alone" : " · ranked in context", all && " · every item"]];
+}
+
+function contextSwitch(raw) {
+  const onchange = () => go(amended({ raw: !raw }));
+  return h(
+    "label",
+    { class: "switch", title: "Switch off to see the detector's own ranking" },
+    h("input", { id: "context", type: "checkbox", role: "switch", checked: !raw, onchange }),
+    "Context",
+  );
+}
+
+async function suggestions() {
+  const common = (await lexicon()).filter(({ tagged }) => tagged).slice(0, SUGGESTIONS);
+  const chip = ({ name, tagged }) =>
+    h("a", { class: "chip", href: amended({ q: name, item: null }) }, name, h("small", {}, tagged.toLocaleString("en")));
+  return h("nav", { class: "chips", "aria-label": "Common concepts" }, common.map(chip));
+}
+
+function nothingFound(canRankAll, filtered) {
+  return notice(
+    "search",
+    "Nothing matches",
+    h("p", {}, filtered ? "Try other words, or fewer filters." : "The library does not seem to show this. Try other words."),
+    h(
+      "div",
+      { class: "tools" },
+      canRankAll && h("a", { class: "button primary", href: amended({ all: true }) }, "Show the closest items"),
+      filtered > 0 && h("a", { class: "button", href: withoutFilters() }, "Clear the filters"),
+      h("a", { class: "button", href: "/concepts" }, "Browse the concepts"),
+    ),
+  );
+}

@@ -1,0 +1,43 @@
+// One hit in a grid.
+
+import { amended } from "../core/address.js";
+import { thumbnail } from "../core/api.js";
+import { h, icon } from "../core/dom.js";
+import { clock, fileName, length, percent } from "../core/format.js";
+import { actionButtons } from "./actions.js";
+
+/** `update` shows changes made to the hit's score and label. */
+export function card(hit, { concept, scored }) {
+  const { file } = hit;
+  const isVideo = file.kind === "video";
+  const score = h("span", { class: "score" });
+  const actions = actionButtons(hit, concept, { bare: true, tabindex: -1 });
+  const link = h(
+    "a",
+    { href: amended({ item: hit.id }), tabindex: -1, title: file.id },
+    h(
+      "span",
+      { class: "picture" },
+      h("img", { src: thumbnail(hit.id), alt: "", loading: "lazy" }),
+      isVideo && h("span", { class: "badge" }, icon("play"), length(hit.end - hit.start)),
+      !file.online && h("span", { class: "badge offline" }, icon("warning"), "Offline"),
+    ),
+    h(
+      "span",
+      { class: "caption" },
+      h("span", { class: "name" }, hit.caption ?? fileName(file)),
+      isVideo && h("span", { class: "time" }, clock(hit.start)),
+      score,
+    ),
+  );
+  const tools = h("div", { class: "actions" }, actions.buttons);
+  const element = h("li", { class: "card", "data-id": hit.id }, link, tools);
+
+  function update() {
+    score.textContent = { true: "Yes", false: "No" }[hit.label] ?? (scored ? percent(hit.score) : "");
+    element.dataset.label = hit.label ?? "";
+    actions.update();
+  }
+  update();
+  return { hit, element, link, update };
+}

@@ -1,0 +1,57 @@
+// Labels and new concepts, each of which can be undone, the latest first.
+
+import { address, go } from "../core/address.js";
+import { post, remove } from "../core/api.js";
+import { ask } from "../core/dialog.js";
+import { field, h } from "../core/dom.js";
+import { announce } from "../core/events.js";
+import { toast } from "../core/toast.js";
+import { turns } from "../core/turns.js";
+
+const done = [];
+// Quick key presses must reach the library in the order they were made.
+const inTurn = turns();
+
+/** Label an item yes or no. Giving the answer it already has withdraws the label. */
+export function judge({ id, label = null }, concept, answer) {
+  const value = answer === label ? null : answer;
+  return inTurn(async () => {
+    const report = await post("labels", { id, concept, value });
+    done.push({ batch: report.batch, id, concept, value: label });
+    announce("labelled", { id, concept, value });
+    const verdict = { true: "Marked as", false: "Marked as not", null: "Withdrew the label for" };
+    const news = report.new_concepts.length ? ", a new concept" : "";
+    toast(`${verdict[value]} “${concept}”${news}`, { undo });
+  });
+}
+
+export function undo() {
+  return inTurn(async () => {
+    if (!done.length) return toast("Nothing to undo");
+    const { batch, ...before } = done.at(-1);
+    await remove(`labels/${batch}`);
+    done.pop();
+    announce("labelled", before);
+    toast(`Undid the last change to “${before.concept}”`);
+  });
+}
+
+/** Ask for a new concept's name, teach it with the examples' ids, and search for it. */
+export function teach(suggestion = "", examples = []) {
+  const act = async ({ name }) => {
+    const { batch } = await post("concepts", { name, examples });
+    done.push({ batch, concept: name });
+    announce("labelled", { concept: name });
+    return name.trim();
+  };
+  const show = async (name) => {
+    await go(address("/", { q: name, all: true }));
+    toast(`Learned “${name}”. Mark a few hits to sharpen it.`, { undo });
+  };
+  const source = examples.length ? "its name and this example" : "its name";
+  ask(
+    { title: "Teach a new concept", verb: "Teach", act, done: show },
+    h("p", {}, `cotag learns it from ${source}, and then from every hit you mark yes or no.`),
+    field("Name", h("input", { name: "name", value: suggestion, required: true, maxlength: 200 })),
+  );
+}

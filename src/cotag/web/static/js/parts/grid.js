@@ -1,0 +1,104 @@
+// A grid of hits that loads as it is scrolled, follows corrections, and is one stop for Tab.
+
+import { h } from "../core/dom.js";
+import { hear } from "../core/events.js";
+import { bindKeys } from "../core/keys.js";
+import { turns } from "../core/turns.js";
+import { actionKeys } from "./actions.js";
+import { card } from "./card.js";
+import { browse } from "./viewer.js";
+
+export const PAGE = 60;
+const MAX_RERANKED = 1000;
+
+/**
+ * `load(offset, top)` gives further hits. `concept` is what yes and no are about; it is not `known`
+ * if it is free text, which its first label makes a concept.
+ */
+export function grid(first, { load, concept, known, scored, signal }) {
+  const list = h("ul", { class: "grid", "aria-label": "Items" });
+  const foot = h("div", { class: "grid-foot" });
+  const cards = [];
+  let current = 0;
+  let offset = first.length;
+  let ended = !load || first.length < PAGE;
+  // Each load continues where the one before ended.
+  const inTurn = turns();
+
+  const indexOf = (id) => cards.findIndex(({ hit }) => hit.id === id);
+  const columns = () => getComputedStyle(list).gridTemplateColumns.split(" ").length;
+
+  function append(hits) {
+    const shown = new Set(cards.map(({ hit }) => hit.id));
+    const added = hits.filter(({ id }) => !shown.has(id)).map((hit) => card(hit, { concept, scored }));
+    list.append(...added.map(({ element }) => element));
+    cards.push(...added);
+    // Observing again reports at once if the foot is still in sight.
+    nearFoot.disconnect();
+    if (!ended) nearFoot.observe(foot);
+  }
+
+  async function more() {
+    if (ended) return;
+    const hits = await load(offset, PAGE);
+    [offset, ended] = [offset + hits.length, hits.length < PAGE];
+    append(hits);
+  }
+
+  /** The cards up to the one in hand stay, so that nothing moves under the user's fingers. */
+  async function rerank(judged) {
+    const top = Math.min(Math.max(cards.length, PAGE), MAX_RERANKED);
+    const hits = await load(0, top);
+    [offset, ended] = [hits.length, hits.length < top];
+    const kept = Math.max(indexOf(judged), current) + 1;
+    for (const { element } of cards.splice(kept)) element.remove();
+    const scores = new Map(hits.map(({ id, score }) => [id, score]));
+    for (const { hit, update } of cards) {
+      hit.score = scores.get(hit.id) ?? hit.score;
+      update();
+    }
+    append(hits);
+  }
+
+  function select(index) {
+    if (!cards[index]) return;
+    cards[current].link.tabIndex = -1;
+    current = index;
+    cards[current].link.tabIndex = 0;
+    if (current > cards.length - PAGE / 4) inTurn(more);
+  }
+
+  function focus(index) {
+    cards[Math.max(0, Math.min(index, cards.length - 1))].link.focus();
+  }
+
+  const nearFoot = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && inTurn(more), {
+    rootMargin: "800px",
+  });
+  append(first);
+  select(0);
+
+  list.addEventListener("focusin", (event) => select(indexOf(event.target.closest("li").dataset.id)));
+  bindKeys(list, {
+    ArrowLeft: () => focus(current - 1),
+    ArrowRight: () => focus(current + 1),
+    ArrowUp: () => focus(current - columns()),
+    ArrowDown: () => focus(current + columns()),
+    Home: () => focus(0),
+    End: () => focus(cards.length),
+    ...actionKeys(() => cards[current].hit, concept),
+  });
+  hear("viewing", ({ id }) => select(indexOf(id)), signal);
+  hear("collected", () => cards.forEach(({ update }) => update()), signal);
+  hear("labelled", (change) => {
+    if (!concept || change.concept !== concept) return;
+    const judged = cards[indexOf(change.id)];
+    if (judged) judged.hit.label = change.value;
+    judged?.update();
+    inTurn(() => rerank(change.id));
+  }, signal);
+  signal.addEventListener("abort", () => nearFoot.disconnect());
+  const hits = () => cards.map(({ hit }) => hit);
+  browse({ concept, known, hits, leave: () => focus(current) }, signal);
+  return h("div", {}, list, foot);
+}

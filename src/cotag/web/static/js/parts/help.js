@@ -1,0 +1,35 @@
+// The list of keyboard shortcuts.
+
+import { openDialog } from "../core/dialog.js";
+import { button, h } from "../core/dom.js";
+
+const SHORTCUTS = [
+  ["/", "Search"],
+  ["← ↑ → ↓", "Move among hits"],
+  ["Enter", "Open the hit"],
+  ["Y N", "Yes or no; again to withdraw"],
+  ["U", "Undo the last label"],
+  ["C", "Collect into the active list"],
+  ["M", "More like this"],
+  ["S", "Skip a question in Review"],
+  ["Space", "Play or pause"],
+  ["J L", "Back or forward 5 seconds"],
+  ["R", "Play the shot again"],
+  ["F", "Full screen"],
+  ["Esc", "Close"],
+];
+
+export function showHelp() {
+  const row = ([keys, effect]) => [
+    h("dt", {}, keys.split(" ").map((key) => h("kbd", {}, key))),
+    h("dd", {}, effect),
+  ];
+  const content = h(
+    "div",
+    {},
+    h("h2", {}, "Keyboard shortcuts"),
+    h("dl", { class: "shortcuts" }, SHORTCUTS.map(row)),
+    h("footer", {}, button("Close", () => dialog.close())),
+  );
+  const dialog = openDialog("Keyboard shortcuts", "sheet", content);
+}

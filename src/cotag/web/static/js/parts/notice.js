@@ -1,0 +1,25 @@
+// What a page says in place of its content: what happened, and what to do next.
+
+import { refresh } from "../core/address.js";
+import { get } from "../core/api.js";
+import { h, icon } from "../core/dom.js";
+import { hear } from "../core/events.js";
+import { shellWord } from "../core/format.js";
+
+export function notice(symbol, title, ...advice) {
+  return h("section", { class: "notice" }, icon(symbol), h("h2", {}, title), advice);
+}
+
+/** The first steps if the library is empty, else null. The page fills when items arrive. */
+export async function emptyLibrary(signal) {
+  const { items, folder, problems } = await get("info");
+  if (items) return null;
+  hear("activity", async () => (await get("search", { top: 1 })).hits.length && refresh(), signal);
+  return notice(
+    "film",
+    "This library is empty",
+    h("p", {}, "Index a folder of videos and photos. They appear here while it runs."),
+    h("pre", {}, `cotag index FOLDER --library ${shellWord(folder)}`),
+    problems.length > 0 && h("a", { href: "/library" }, "See the files that could not be read"),
+  );
+}

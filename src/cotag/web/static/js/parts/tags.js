@@ -1,0 +1,75 @@
+// An item's tags, each with yes and no, and the reasons for the one that is chosen.
+
+import { get } from "../core/api.js";
+import { button, conceptInput, form, h, meter, put } from "../core/dom.js";
+import { hear } from "../core/events.js";
+import { percent } from "../core/format.js";
+import { turns } from "../core/turns.js";
+import { judge } from "./corrections.js";
+import { explanation } from "./explanation.js";
+
+const MAX_TAGS = 12;
+
+export function tagPanel(id, searched, signal) {
+  const list = h("ul", { class: "tags" });
+  const reasons = h("section", { "aria-label": "Explanation" });
+  const inTurn = turns();
+  // A tag that was judged no stays in sight, so that the answer can be changed.
+  const tags = new Map();
+  let chosen = searched;
+
+  function row(tag, index) {
+    const { concept } = tag;
+    const answer = (label, value, symbol) =>
+      button(`${label}: ${concept}`, () => judge({ id, label: tag.label }, concept, value), {
+        id: `tag-${symbol}-${index}`, symbol, look: `quiet ${symbol}`, bare: true,
+        "aria-pressed": String(tag.label === value),
+      });
+    const explain = () => {
+      chosen = concept;
+      return inTurn(load);
+    };
+    return h(
+      "li",
+      { "aria-current": concept === chosen && "true" },
+      h(
+        "button",
+        { id: `tag-${index}`, class: "why", title: "Show why", onclick: explain },
+        h("span", { class: "name" }, concept),
+        meter(tag.score),
+        h("span", { class: "score" }, percent(tag.score)),
+      ),
+      answer("Yes", true, "yes"),
+      answer("No", false, "no"),
+    );
+  }
+
+  async function load() {
+    const item = await get("item", { id });
+    const shown = item.tags.filter((tag, rank) => rank < MAX_TAGS || tags.has(tag.concept));
+    for (const tag of shown) tags.set(tag.concept, tag);
+    chosen ??= shown[0]?.concept;
+    const why = chosen && (await get("explanation", { id, concept: chosen }));
+    if (why) tags.set(why.concept, why);
+    const focused = list.contains(document.activeElement) && document.activeElement.id;
+    put(list, tags.size ? [...tags.values()].map(row) : h("li", { class: "muted" }, "No tags yet."));
+    put(reasons, why && explanation(why));
+    if (focused) document.getElementById(focused)?.focus();
+  }
+
+  hear("labelled", (change) => {
+    if (change.id !== id) return;
+    // An undone label may have taken its new concept with it.
+    if (change.value === null) tags.delete(change.concept);
+    chosen = change.value !== null || change.concept === searched ? change.concept : null;
+    inTurn(load);
+  }, signal);
+  inTurn(load);
+
+  const input = conceptInput({ placeholder: "Add a tag", required: true });
+  const add = async ({ concept }) => {
+    await judge({ id }, concept.trim(), true);
+    input.value = "";
+  };
+  return [h("section", {}, h("h3", {}, "Tags"), list, form({}, add, input)), reasons];
+}

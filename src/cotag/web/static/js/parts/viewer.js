@@ -1,0 +1,94 @@
+// The item that the address names, over the page: watch it, judge it, and step to its neighbours.
+
+import { address, amended, go, pageAddress } from "../core/address.js";
+import { get } from "../core/api.js";
+import { openDialog } from "../core/dialog.js";
+import { button, h, icon, put } from "../core/dom.js";
+import { announce, hear } from "../core/events.js";
+import { clock, fileFacts, fileName } from "../core/format.js";
+import { bindKeys } from "../core/keys.js";
+import { actionButtons, actionKeys } from "./actions.js";
+import { teach, undo } from "./corrections.js";
+import { showHelp } from "./help.js";
+import { stage } from "./stage.js";
+import { tagPanel } from "./tags.js";
+
+const NO_PAGE = { hits: () => [] };
+let page = NO_PAGE;
+let dialog;
+let life = new AbortController();
+
+/** Tell the viewer of a page's hits, their concept, and how to `leave` the focus on closing. */
+export function browse(hits, signal) {
+  if (signal.aborted) return;
+  page = hits;
+  signal.addEventListener("abort", () => (page = NO_PAGE));
+}
+
+/** Show an item, or with null close the viewer. */
+export async function showItem(id) {
+  life.abort();
+  if (!id) return dialog?.close();
+  life = new AbortController();
+  const { signal } = life;
+  const listed = page.hits().find((hit) => hit.id === id);
+  const hit = listed ?? (await get("item", { id }));
+  if (signal.aborted) return;
+  announce("viewing", { id });
+  if (!dialog?.open) {
+    dialog = openDialog("Item", "viewer");
+    dialog.addEventListener("close", onClose);
+  }
+  fill(hit, listed && page.concept, signal);
+}
+
+function onClose() {
+  if (dialog.open) return;
+  page.leave?.();
+  if (!new URLSearchParams(location.search).has("item")) return;
+  if (history.state?.from === pageAddress()) history.back();
+  else go(pageAddress(), { replace: true });
+}
+
+function fill(hit, concept, signal) {
+  const neighbour = (step) => {
+    const index = page.hits().findIndex(({ id }) => id === hit.id);
+    return index < 0 ? undefined : page.hits()[index + step];
+  };
+  const step = (by) => () => neighbour(by) && go(amended({ item: neighbour(by).id }), { replace: true });
+  const plain = { look: "quiet", bare: true };
+  const shown = stage(hit, { signal });
+  const actions = actionButtons(hit, concept);
+  const { file } = hit;
+  const isVideo = file.kind === "video";
+  const span = isVideo ? `${clock(hit.start)} – ${clock(hit.end)} · ` : "";
+  const timeline = address("/video", { file: file.number, at: hit.start });
+  const body = h(
+    "div",
+    { class: "viewer-body", tabindex: -1 },
+    h(
+      "header",
+      {},
+      h("div", {}, h("h2", { title: file.path }, fileName(file)), h("p", {}, span + fileFacts(file))),
+      button("Previous", step(-1), { ...plain, symbol: "previous", key: "←", disabled: !neighbour(-1) }),
+      button("Next", step(1), { ...plain, symbol: "next", key: "→", disabled: !neighbour(1) }),
+      button("Close", () => dialog.close(), { ...plain, symbol: "no", key: "Esc" }),
+    ),
+    shown.element,
+    h(
+      "footer",
+      {},
+      concept && h("span", { class: "question" }, `“${concept}”?`),
+      actions.buttons,
+      button("Teach", () => teach("", [hit.id]), { symbol: "tag", title: "Teach a concept from this" }),
+      isVideo && h("a", { class: "button", href: timeline }, icon("film"), "Timeline"),
+    ),
+    h("aside", {}, tagPanel(hit.id, page.known ? concept : null, signal)),
+  );
+  put(dialog, body);
+  body.focus();
+  const keys = { ArrowLeft: step(-1), ArrowRight: step(1), u: undo, "?": showHelp };
+  bindKeys(dialog, { ...keys, ...shown.keys, ...actionKeys(() => hit, concept) }, signal);
+  hear("labelled", actions.update, signal);
+  hear("collected", actions.update, signal);
+}
