@@ -112,3 +112,13 @@ class RbfSVMRefiner(Refiner, RbfSVM):
     gamma : float, optional
         The kernel is exp(−γ‖x − x′‖²). Default: 1 / (inputs × their variance).
     """
+
+
+TRANSFORMERS: tuple[type[Refiner], ...] = (
+    SemanticDiffusion,
+    AdaptiveDiffusion,
+    NaiveBayes,
+    LogisticRefiner,
+    LinearSVMRefiner,
+    RbfSVMRefiner,
+)

@@ -1,0 +1,102 @@
+"""Matching a method's training tables to the table it is to refine, and fitting it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cotag.api.open_table import OpenTable
+from cotag.arrays import Ints
+from cotag.context.diffusers import Diffuser
+from cotag.context.graph import label_correlation, signed_edges
+from cotag.context.held_out import NOTHING_HELD_OUT, HeldOut, learn_within
+from cotag.context.items import Columns, Labels
+from cotag.context.method import Method, Model
+from cotag.errors import CotagError
+from cotag.tables.align import (
+    ABSENT,
+    concept_positions,
+    match_columns,
+    match_labels,
+    match_rows,
+    some,
+    unmatched,
+)
+from cotag.tables.table import LabelTable, ScoreTable
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """What a method learned, and what its user should know about that."""
+
+    model: Model
+    held_out: HeldOut
+    notes: list[str]
+
+
+def learn(
+    method: Method, table: OpenTable, train: OpenTable | None, labels: LabelTable | None
+) -> Lesson:
+    """Fit `method` for `table`. The labels are those of `train`, or without it of `table`."""
+    if isinstance(method, Diffuser) and labels is not None:
+        if method.graph is not None:
+            lesson = learn(method, table, train, None)
+            return replace(lesson, notes=[f"{labels.source} was not used: a graph was given"])
+        if train is None and not _share_items(labels, table.outline):
+            return _learn_graph_alone(method, table, labels)
+    outline = (train or table).outline
+    judged, notes = (None, []) if labels is None else _matched(labels, outline)
+    if train is None:
+        if judged is not None:
+            notes.append(f"{len(judged.rows):,} labelled items get held-out predictions")
+        return Lesson(*learn_within(method, table, judged), notes)
+    columns = required_columns(outline, table.outline.concepts, table.outline.has_names)
+    if columns is None:
+        return Lesson(method.learn(train, judged), NOTHING_HELD_OUT, notes)
+    if judged is not None:
+        judged = replace(judged, values=judged.values[:, columns])
+    return Lesson(method.learn(Columns(train, columns), judged), NOTHING_HELD_OUT, notes)
+
+
+def required_columns(table: ScoreTable, concepts: Sequence[str], by_name: bool) -> Ints | None:
+    """Where `table` has each of the concepts, or None if it has just those, in that order."""
+    if not (by_name and table.has_names):
+        if len(concepts) != len(table.concepts):
+            raise CotagError(
+                f"{table.source} has {len(table.concepts):,} concepts where {len(concepts):,} "
+                "are needed; without names they must be alike"
+            )
+        return None
+    columns = concept_positions(concepts, table.concepts)
+    if ABSENT in columns:
+        missing = [name for name, at in zip(concepts, columns, strict=True) if at == ABSENT]
+        raise CotagError(f"{table.source} has no column for {some(missing)}")
+    return None if np.array_equal(columns, np.arange(len(table.concepts))) else columns
+
+
+def _matched(labels: LabelTable, scores: ScoreTable) -> tuple[Labels, list[str]]:
+    rows, values = match_labels(labels, scores)
+    judged = Labels.of(values)
+    if not len(judged.rows):
+        raise CotagError(f"{labels.source} judges no item and concept of {scores.source}")
+    return Labels(rows[judged.rows], judged.values), unmatched(labels, scores)
+
+
+def _share_items(labels: LabelTable, scores: ScoreTable) -> bool:
+    try:
+        match_rows(labels, scores)
+    except CotagError:
+        return False
+    return True
+
+
+def _learn_graph_alone(method: Diffuser, table: OpenTable, labels: LabelTable) -> Lesson:
+    """Diffusion needs no scores for its labels, so they may be another collection's."""
+    columns = match_columns(labels, table.outline)
+    known = columns != ABSENT
+    correlation = label_correlation(labels.values)[np.ix_(columns, columns)] * np.outer(
+        known, known
+    )
+    model = replace(method, graph=signed_edges(correlation, method.neighbours)).learn(table, None)
+    note = f"{labels.source} labels none of the items of {table.outline.source}; it gave the graph"
+    return Lesson(model, NOTHING_HELD_OUT, [note])

@@ -1,0 +1,156 @@
+"""`cotag.refine`: a score table in, the same table with refined scores out."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cotag.api.graphs import graph_matrix
+from cotag.api.lesson import learn, required_columns
+from cotag.api.open_table import OpenTable
+from cotag.api.opening import open_table
+from cotag.api.saving import Fitted, as_fitted
+from cotag.api.storage import save_tree
+from cotag.context.catalogue import make_method, option_names
+from cotag.context.held_out import NOTHING_HELD_OUT
+from cotag.context.items import Columns
+from cotag.context.method import with_input_columns
+from cotag.context.windows import Step
+from cotag.errors import CotagError
+from cotag.progress import Progress, silent
+from cotag.tables.align import some
+from cotag.tables.labels import as_labels
+
+
+@dataclass(frozen=True, eq=False)
+class Refinement:
+    """A refiner fitted for one table, ready to refine it and to say what it does."""
+
+    table: OpenTable
+    fitted: Fitted
+    step: Step
+    notes: list[str]
+    """What the refiner did, and which inputs it left out."""
+    inputs: list[object]
+    """What it was made from, which no output may replace."""
+
+    def scores(self, progress: Progress = silent) -> Any:
+        """The refined scores, as the kind of thing that was given; a Polars frame for a path."""
+        return self.table.refined(self.step, progress)
+
+    def write(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:
+        """Write the refined scores. A large Parquet table is never in memory whole."""
+        self.table.write(self.step, Path(path), self.inputs, progress)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Save the refiner, to be given as `refiner` with later scores."""
+        save_tree(self.fitted, Path(path), self.inputs)
+
+
+def refine(
+    scores: Any,
+    *,
+    method: str = "auto",
+    train_scores: Any = None,
+    train_labels: Any = None,
+    graph: Any = None,
+    **more: Any,
+) -> Any:
+    """Refine each concept's scores with the context that the other concepts give.
+
+    Parameters
+    ----------
+    scores : NumPy or Dask array, pandas or Polars frame, or path
+        Items × concepts; a frame or a file may also have `id`, `group` and `time`.
+    method : "auto", "sd", "dasd", "nb", "logistic", "svm-linear" or "svm-rbf"
+    train_scores : like `scores`, optional
+        Other items' scores from the same detectors.
+    train_labels : array, frame or path, optional
+        1, 0, or NaN for unjudged. Without `train_scores` they label rows of `scores`, and
+        those rows get held-out predictions.
+    graph : edge list, `ConceptGraph` or concepts × concepts matrix, optional
+    **more
+        The other arguments of `prepare_refinement`, and the method's options.
+
+    Returns
+    -------
+    The kind of thing that `scores` is, with the same rows and columns; a Polars frame for a path.
+
+    Examples
+    --------
+    >>> refine([[1.0, 0.0]], method="sd", graph=[[0, 1], [1, 0]], alpha=0.25, iterations=1).tolist()
+    [[0.75, 0.25]]
+    """
+    return prepare_refinement(
+        scores,
+        method=method,
+        train_scores=train_scores,
+        train_labels=train_labels,
+        graph=graph,
+        **more,
+    ).scores()
+
+
+def prepare_refinement(
+    scores: Any,
+    *,
+    method: str = "auto",
+    train_scores: Any = None,
+    train_labels: Any = None,
+    graph: Any = None,
+    embeddings: Any = None,
+    train_embeddings: Any = None,
+    groups: Any = None,
+    train_groups: Any = None,
+    times: Any = None,
+    train_times: Any = None,
+    refiner: Any = None,
+    **options: Any,
+) -> Refinement:
+    """Do all of `refine` but the last step, so that the result can be written, saved or explained.
+
+    `embeddings`, `groups` and `times` have a row for each row of `scores`, and their `train_`
+    forms for each of `train_scores`. `refiner`, a saved file or a fitted transformer, takes the
+    place of the method and all that it learns from.
+    """
+    about_train = [train_groups, train_times, train_embeddings]
+    teaching = [train_scores, train_labels, graph, *about_train]
+    inputs = [scores, embeddings, refiner, *teaching]
+    if train_scores is None and any(given is not None for given in about_train):
+        raise CotagError("training embeddings, groups and times need training scores")
+    if refiner is not None:
+        if method != "auto" or options or any(given is not None for given in teaching):
+            raise CotagError("a fitted refiner takes no method, options, graph or training tables")
+        table = open_table(scores, "scores", groups, times, embeddings)
+        return _with_fitted(table, as_fitted(refiner), inputs)
+
+    make_method(method, **options)  # A mistyped option is refused before any table is read.
+    table = open_table(scores, "scores", groups, times, embeddings)
+    concepts, notes = table.outline.concepts, []
+    if graph is not None and "graph" in option_names(method):
+        options["graph"] = graph_matrix(graph, concepts)
+    elif graph is not None:
+        notes.append(f"the graph was not used: {method} takes none")
+    if embeddings is not None and method != "auto":
+        notes.append("the embeddings were not used: only auto takes them")
+    train = None
+    if train_scores is not None:
+        if method == "auto" and (embeddings is None) != (train_embeddings is None):
+            raise CotagError("give embeddings for both the scores and the training scores")
+        train = open_table(train_scores, "train_scores", *about_train)
+    labels = None if train_labels is None else as_labels(train_labels, "train_labels")
+    lesson = learn(
+        with_input_columns(make_method(method, **options), concepts), table, train, labels
+    )
+    fitted = Fitted(method, options, concepts, table.outline.has_names, lesson.model)
+    step = Step(lesson.model.adapted(table), lesson.held_out)
+    return Refinement(table, fitted, step, notes + lesson.notes, inputs)
+
+
+def _with_fitted(table: OpenTable, fitted: Fitted, inputs: list[object]) -> Refinement:
+    columns = required_columns(table.outline, fitted.concepts, fitted.has_names)
+    if columns is not None and len(columns) < table.shape[1]:
+        unknown = [name for at, name in enumerate(table.outline.concepts) if at not in columns]
+        raise CotagError(f"{table.outline.source}: the refiner does not know {some(unknown)}")
+    model = fitted.model.adapted(table if columns is None else Columns(table, columns))
+    return Refinement(table, fitted, Step(model, NOTHING_HELD_OUT, columns), [], inputs)

@@ -1,0 +1,119 @@
+"""A Parquet score table larger than memory, read once for each pass over it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import numpy as np
+
+from cotag.api.open_table import OpenTable, check_embedding_rows, items_of
+from cotag.arrays import Floats, Ints
+from cotag.context.items import Items
+from cotag.context.windows import Step, piece_rows, windows
+from cotag.learning.blocks import row_blocks
+from cotag.progress import Progress
+from cotag.tables.matrices import as_matrix, finite, read_embeddings
+from cotag.tables.scores import like
+from cotag.tables.stream import ScoreStream, open_scores, write_batches
+
+T = TypeVar("T")
+
+ROWS_A_MAPPING = 256
+"""Mapped pages count as the process's memory, so a file is mapped anew after this many rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class StreamedTable(OpenTable):
+    """Only ids, groups and times stay in memory."""
+
+    stream: ScoreStream
+    embeddings_file: Path | None
+
+    is_streamed = True
+
+    def take(self, rows: Ints) -> Items:
+        scores, done, start = np.empty((len(rows), self.shape[1]), np.float32), 0, 0
+        for batch in self._batches():
+            end = int(np.searchsorted(rows, start + len(batch)))
+            scores[done:end] = batch[rows[done:end] - start]
+            done, start = end, start + len(batch)
+            if done == len(rows):
+                break
+        return self._items(rows, scores)
+
+    def map(self, work: Callable[[Floats], T]) -> Iterable[T]:
+        for batch in self._batches():
+            yield from Items(batch).map(work)
+
+    def refined(self, step: Step, progress: Progress) -> Any:
+        values = np.concatenate(list(self._pieces(step, None, progress)))
+        return like(self.given, self.outline.with_values(values))
+
+    def write(self, step: Step, path: Path, inputs: Iterable[object], progress: Progress) -> None:
+        # The system's temporary folder may lie in memory; the output's has room for such a table.
+        write_batches(self.outline, _ahead(self._pieces(step, path.parent, progress)), path, inputs)
+
+    def _pieces(self, step: Step, folder: Path | None, progress: Progress) -> Iterator[Floats]:
+        cover = windows(self.items, step.model.reach)
+        with TemporaryDirectory(prefix=".cotag-", dir=folder) as scratch:
+            if step.model.reach:
+                # Neighbours in time may lie anywhere, and Parquet cannot be read by row.
+                copy = self._copy_to(Path(scratch, "scores.npy"))
+                loaded = ((window, _read_rows(copy, window.needed)) for window in cover)
+            else:
+                loaded = (pair for pair in zip(cover, self._batches(), strict=True))
+            for window, scores in loaded:
+                yield step.piece(self._items(window.needed, scores), window)
+                progress("Refining", window.rows.stop, self.shape[0])
+
+    def _batches(self) -> Iterator[Floats]:
+        return self.stream.batches(piece_rows(self.shape[1]))
+
+    def _items(self, rows: Ints, scores: Floats) -> Items:
+        known = self.about(rows)
+        if self.embeddings_file is None:
+            return replace(known, scores=scores)
+        return replace(known, scores=scores, embeddings=_read_rows(self.embeddings_file, rows))
+
+    def _copy_to(self, path: Path) -> Path:
+        header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": self.shape}
+        with path.open("wb") as file:
+            np.lib.format.write_array_header_1_0(file, header)
+            for batch in self._batches():
+                file.write(batch.tobytes())
+        return path
+
+
+def open_streamed(path: Path, groups: Any, times: Any, embeddings: Any) -> StreamedTable:
+    """Open a Parquet table; embeddings in a file stay there too."""
+    stream = open_scores(path)
+    rows, vectors, file = len(stream.outline.ids), None, None
+    if isinstance(embeddings, str | os.PathLike):
+        file = Path(embeddings)
+        check_embedding_rows(*as_matrix(file, "embeddings"), rows)
+    elif embeddings is not None:
+        vectors = read_embeddings(embeddings, rows)
+    items = items_of(stream.outline, groups, times, vectors)
+    return StreamedTable(path, stream.outline, items, stream, file)
+
+
+def _read_rows(path: Path, rows: Ints) -> Floats:
+    parts = [np.load(path, "r")[rows[part]] for part in row_blocks(len(rows), ROWS_A_MAPPING)]
+    return finite(
+        np.concatenate(parts),
+        lambda row, column: f"{path}, row {rows[row] + 1}: value {column + 1}",
+        np.float32,
+    )
+
+
+def _ahead(pieces: Iterator[Floats]) -> Iterator[Floats]:
+    """Compute the next piece while the caller writes this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, pieces, None)
+        while (piece := coming.result()) is not None:
+            coming = thread.submit(next, pieces, None)
+            yield piece
