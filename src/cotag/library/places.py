@@ -123,7 +123,7 @@ def remove(store: Store, paths: Iterable[str | os.PathLike[str]]) -> int:
     """
     spans = {path: under(canonical(path)) for path in paths}
     with store.writing() as db:
-        numbers = set()
+        numbers = set[int]()
         for path, span in spans.items():
             held = db.execute(f"SELECT file FROM places WHERE {UNDER}", span).fetchall()
             if (

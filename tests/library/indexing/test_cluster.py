@@ -69,7 +69,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_library_of_one_machine(
         assert contents(store) == contents(alone)
 
     before = contents(store)
-    with pytest.raises(CotagError, match="scheduler .* is gone"):
+    with pytest.raises(CotagError, match=r"scheduler .* is gone"):
         progress = lambda stage, *_: stage != cluster.WAITING and scheduler.kill()  # noqa: E731
         index(store, media, model=ColourDetector(1), scheduler=address, progress=progress)
     assert contents(store) == before

@@ -33,7 +33,7 @@ class Analyser:
         self._decoders = Decoders(decoders)
         self._encoder = Encoder(detector, cores)
         self._memory = _Budget(DECODING_BYTES)
-        self.width = decoders + self._encoder.capacity // 2
+        self.width = decoders + self._encoder.appetite
 
     def analyse(
         self, media: MediaPath, on_share: Callable[[float], None] = lambda share: None

@@ -16,18 +16,20 @@ MAX_THREADS = 24
 # A detector that wants large batches runs on a GPU, which a few calls at a time keep busy.
 MAX_PICTURES = 128
 GATHER_SECONDS = 0.1
+# Keyframes come in bursts, which should not hold up their decoder.
+SPARE_PICTURES = 64
 
 _Request = tuple[Picture, Future[Floats]]
 
 
 class Encoder:
-    """Embeds pictures in batches. `submit` waits while `capacity` pictures are unanswered."""
+    """Embeds pictures in batches. `appetite` pictures at a time keep it busy; far more must wait."""
 
     def __init__(self, detector: Detector, cores: int) -> None:
         threads = min(cores, MAX_THREADS, max(2, MAX_PICTURES // detector.batch))
-        self.capacity = 4 * threads * detector.batch
+        self.appetite = 2 * threads * detector.batch
         self._detector = detector
-        self._room = threading.Semaphore(self.capacity)
+        self._room = threading.Semaphore(self.appetite + SPARE_PICTURES)
         self._requests = queue.SimpleQueue[_Request | None]()
         self._gathering = threading.Lock()
         self._stopped = False

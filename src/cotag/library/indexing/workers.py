@@ -85,7 +85,7 @@ def analyse_in_order(
                 running.append((media, workers.submit(media, on_share)))
             # Outcomes gather for a tick, to share a transaction, unless the window would run dry.
             wait([future for _, future in list(running)[: window // 2]], TICK_SECONDS)
-            ready = []
+            ready: list[tuple[MediaPath, Outcome]] = []
             for media, future in running:
                 if not future.done() or (ready and future.exception()):
                     break
