@@ -1,4 +1,4 @@
-"""The features and the grid search, written plainly with scikit-image, PyWavelets and scikit-learn."""
+"""The features and the grid search, written with plain calls to the usual libraries."""
 
 from itertools import product
 
