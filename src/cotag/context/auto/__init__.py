@@ -1,0 +1,1 @@
+"""The default method: it uses context where that helps, and otherwise leaves scores alone."""

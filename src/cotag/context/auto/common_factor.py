@@ -1,0 +1,65 @@
+"""Telling from the scores alone whether to judge each against the others of its item.
+
+A zero-shot detector shifts all scores of an item up or down together, for reasons that have
+nothing to do with the concepts. A trained detector's scores may move together too, but there the
+movement is evidence, and removing it does harm. Each condition below tells the two apart.
+"""
+
+import numpy as np
+
+from cotag.arrays import Floats
+from cotag.context.auto.columns import Standard
+from cotag.context.moments import Moments
+
+FEWEST_CONCEPTS = 16
+"""With fewer, an item's level says too much about any one of them."""
+FEWEST_ITEMS = 30
+MOST_TIED = 0.1
+"""The share of scores at their concept's minimum: a detector that reports only its finds."""
+LEAST_CORRELATION = 0.1
+LEAST_ALIGNMENT = 0.8
+"""The cosine between the first principal axis and the direction in which all concepts rise."""
+MOST_STRETCH = 0.45
+"""The correlation of an item's level with its spread: a confident classifier stretches its row."""
+LEAST_SHARPENING = 0.1
+"""The rise in skewness once the level is removed. Positives are a concept's upper tail, which
+stands out more if noise was removed, and less if evidence was."""
+
+
+def reason_to_leave(standardised: Floats) -> str | None:
+    """Why the scores are best left alone, or None if they share a factor that is noise."""
+    items, concepts = standardised.shape
+    if concepts < FEWEST_CONCEPTS:
+        return f"there are fewer than {FEWEST_CONCEPTS} concepts"
+    if items < FEWEST_ITEMS:
+        return f"there are fewer than {FEWEST_ITEMS} items"
+    varying = standardised[:, standardised.any(axis=0)]
+    if varying.shape[1] < FEWEST_CONCEPTS or np.mean(varying == varying.min(axis=0)) > MOST_TIED:
+        return "many of them are tied"
+    if not _move_together(Moments.of(varying).correlation):
+        return "an item's scores do not rise and fall together"
+    if not _level_is_noise(varying):
+        return "what an item's scores have in common looks like evidence"
+    return None
+
+
+def _move_together(correlation: Floats) -> bool:
+    concepts = len(correlation)
+    mean = (correlation.sum() - concepts) / (concepts * (concepts - 1))
+    if mean < LEAST_CORRELATION:
+        return False
+    first_axis = np.linalg.eigh(correlation).eigenvectors[:, -1]
+    return bool(abs(first_axis.sum()) / np.sqrt(concepts) >= LEAST_ALIGNMENT)
+
+
+def _level_is_noise(standardised: Floats) -> bool:
+    level = standardised.mean(axis=1)
+    stretch = Moments.of(np.column_stack([level, standardised.std(axis=1)])).correlation[0, 1]
+    before, after = _skewness(standardised), _skewness(standardised - level[:, None])
+    return bool(abs(stretch) <= MOST_STRETCH and before > 0 and after - before >= LEAST_SHARPENING)
+
+
+def _skewness(values: Floats) -> float:
+    """The median of the columns' skewness."""
+    z = Standard.of(values).apply(values)
+    return float(np.median(np.mean(z * z * z, axis=0)))

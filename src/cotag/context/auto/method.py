@@ -1,0 +1,76 @@
+"""`auto`: learn what needs no labels, then keep a blend only if held-out labels show it gains."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cotag.arrays import Floats, Ints
+from cotag.context.auto.blend import Blend
+from cotag.context.auto.columns import probabilities
+from cotag.context.auto.gain import held_out_gain
+from cotag.context.auto.model import AutoModel, Evidence
+from cotag.context.auto.neighbours import REACHES, window_means
+from cotag.context.auto.samples import labelled_sample, unlabelled_sample, with_neighbours
+from cotag.context.auto.unlabelled import Unlabelled
+from cotag.context.items import Labels, Source
+from cotag.errors import CotagError
+from cotag.learning.folds import assign_folds
+
+FOLDS = 10
+
+
+@dataclass(eq=False)
+class Auto:
+    """`graph` is an optional concept × concept matrix, negative where concepts exclude."""
+
+    graph: Floats | None = None
+
+    def learn(self, train: Source, labels: Labels | None, table: Source | None = None) -> AutoModel:
+        """Learn from `train` and its labels, and from the unlabelled `table` to be refined."""
+        unlabelled = self._unlabelled([train] if table is None else [train, table])
+        if labels is None:
+            return AutoModel(unlabelled)
+        chosen = labelled_sample(*labels.values.shape)
+        return self._labelled(unlabelled, train, labels.rows[chosen], labels.values[chosen])[0]
+
+    def cross_fit(self, table: Source, labels: Labels) -> tuple[AutoModel, Floats]:
+        """Learn, and predict each labelled row without that row's labels."""
+        chosen = labelled_sample(*labels.values.shape)
+        rows, values = labels.rows[chosen], labels.values[chosen]
+        model, held_out = self._labelled(self._unlabelled([table]), table, rows, values)
+        if len(chosen) == len(labels.rows):
+            return model, held_out
+        items, places, _ = with_neighbours(table, labels.rows)
+        scores = model.apply(items)[places]
+        scores[chosen] = held_out
+        return model, scores
+
+    def _unlabelled(self, tables: list[Source]) -> Unlabelled:
+        concepts = tables[0].shape[1]
+        if self.graph is not None and np.shape(self.graph) != (concepts, concepts):
+            raise CotagError(
+                f"the graph's shape is {np.shape(self.graph)}, but there are {concepts} concepts"
+            )
+        return Unlabelled.learn(unlabelled_sample(tables), self.graph)
+
+    def _labelled(
+        self, unlabelled: Unlabelled, table: Source, rows: Ints, labels: Floats
+    ) -> tuple[AutoModel, Floats]:
+        """The model, and its held-out scores for `rows`."""
+        around, places, has_neighbours = with_neighbours(table, rows)
+        windows = []
+        if has_neighbours:
+            own = unlabelled.scale.standardised(around.scores)
+            windows = [window_means(own, around, reach)[places] for reach in REACHES]
+        items = around.take(places)
+        reading, folds = unlabelled.read(items), assign_folds(len(rows), FOLDS, items.groups)
+        blend, log_odds = Blend.learn(reading, windows, labels, folds, self.graph)
+        before, after = unlabelled.result(items, reading), probabilities(log_odds)
+        gain = held_out_gain(labels, before, after, folds)
+        evidence = Evidence(len(rows), gain, gain)
+        if gain is None or gain.low <= 0:
+            return AutoModel(unlabelled, None, evidence), before
+        if not unlabelled.reason_to_leave:
+            over_scores = held_out_gain(labels, items.scores, after, folds)
+            evidence = replace(evidence, over_scores=over_scores)
+        return AutoModel(unlabelled, blend, evidence), np.where(blend.judged, after, before)

@@ -1,0 +1,125 @@
+"""What `auto` has learned: how it refines items, what it chose, and why an item scores so."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cotag.arrays import Floats
+from cotag.context.auto.blend import Blend
+from cotag.context.auto.columns import probabilities
+from cotag.context.auto.gain import Gain
+from cotag.context.auto.neighbours import window_means
+from cotag.context.auto.unlabelled import Unlabelled
+from cotag.context.items import Items, Source
+from cotag.learning.blocks import map_blocks
+
+NAMED_CONCEPTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the labels showed on held-out items."""
+
+    items: int
+    over_unlabelled: Gain | None
+    """Against the result without labels: what decides."""
+    over_scores: Gain | None
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """One item's score for one concept."""
+
+    before: float
+    after: float
+    effects: Floats
+    """For each concept, how much higher `after` is than if that concept's score were its mean."""
+
+
+@dataclass(frozen=True, eq=False)
+class AutoModel:
+    """The result without labels, and the blend that replaces it if labels showed a gain."""
+
+    unlabelled: Unlabelled
+    blend: Blend | None = None
+    evidence: Evidence | None = None
+
+    @property
+    def reach(self) -> int:
+        return max(self.blend.reaches, default=0) if self.blend else 0
+
+    def adapted(self, table: Source) -> "AutoModel":
+        return self
+
+    def apply(self, items: Items) -> Floats:
+        """Probabilities where the blend applies; elsewhere scores of the kind that were given."""
+        if self.blend is None and self.unlabelled.reason_to_leave:
+            return items.scores.copy(order="K")
+        return self._refined(items, self._windows(items))
+
+    def explain(self, items: Items, row: int, concept: int) -> Explanation:
+        """How each concept's score raised or lowered `concept` for the item in `row`.
+
+        The item's embedding and its neighbours in time are held as they are.
+        """
+        concepts = items.shape[1]
+        copies = np.full(concepts + 1, row)
+        variants = items.take(copies)
+        np.fill_diagonal(variants.scores, self.unlabelled.scale.restored(np.zeros(concepts)))
+        windows = [window[copies] for window in self._windows(items)]
+        scores = self._refined(variants, windows)[:, concept]
+        after = scores[-1]
+        return Explanation(float(items.scores[row, concept]), float(after), after - scores[:-1])
+
+    def summary(self, concepts: Sequence[str]) -> str:
+        """A few lines on what was chosen and what it should gain."""
+        if self.evidence is None:
+            return self._without_labels()
+        items, gain = f"{self.evidence.items:,} labelled items", self.evidence.over_unlabelled
+        if gain is None:
+            return f"The {items} are too few to test a blend.\n{self._without_labels()}"
+        if self.blend is None:
+            return f"The {items} show no sure gain in MAP: {gain}.\n{self._without_labels()}"
+        shares = sorted(self.blend.shares.items(), key=lambda pair: -pair[1])
+        lines = [
+            f"Blended from {items}: {', '.join(f'{name} {part:.0%}' for name, part in shares)}.",
+            f"Expected gain in MAP: {self.evidence.over_scores}.",
+        ]
+        if rest := [concepts[place] for place in np.flatnonzero(~self.blend.judged)]:
+            more = f" and {len(rest) - NAMED_CONCEPTS} more" if len(rest) > NAMED_CONCEPTS else ""
+            lines.append(f"No labels for {', '.join(rest[:NAMED_CONCEPTS])}{more}.")
+            lines.append(self._without_labels())
+        return "\n".join(lines)
+
+    def _without_labels(self) -> str:
+        model = self.unlabelled
+        if model.reason_to_leave:
+            return f"Without labels the scores stay as they are: {model.reason_to_leave}."
+        source = "scores" if model.embedding_mean is None else "scores and embeddings"
+        graph = "" if model.links is None else ", diffusion over the given graph"
+        return (
+            "An item's scores rise and fall together, as a zero-shot detector's do. Applied without "
+            f"labels: log-softmax, self-training on {source}{graph}."
+        )
+
+    def _windows(self, items: Items) -> list[Floats]:
+        if self.blend is None or not self.blend.reaches:
+            return []
+        own = self.unlabelled.scale.standardised(items.scores)
+        return [window_means(own, items, reach) for reach in self.blend.reaches]
+
+    def _refined(self, items: Items, windows: list[Floats]) -> Floats:
+        refined = np.empty_like(items.scores, np.float32)
+
+        def fill(rows: slice) -> None:
+            block = items.take(rows)
+            reading = self.unlabelled.read(block)
+            result = self.unlabelled.result(block, reading)
+            if self.blend is not None:
+                log_odds = self.blend.log_odds(reading, [window[rows] for window in windows])
+                result = np.where(self.blend.judged, probabilities(log_odds), result)
+            refined[rows] = result
+
+        list(map_blocks(fill, len(refined)))
+        return refined
