@@ -24,6 +24,8 @@ MAX_EDGES = 1_000_000
 END_HEADINGS = re.compile(r"source|target|from|to|first|second|(concept|node) ?[12ab]?|neighbou?r")
 WEIGHT_HEADINGS = ("weight", "correlation", "affinity")
 DASH = re.compile(r"\s+(?:-{1,2}|–|—|<?->)\s+")
+# Comments, code fences, Excel's hint and blank rows. `#tbt,party` is an edge between hashtags.
+NO_EDGE = re.compile(r"#[\s#].*|#[^,;\t]*|```.*|sep=.?|[,;\s]*")
 
 Row = tuple[int, list[str]]
 
@@ -84,7 +86,7 @@ def read_edges(path: str | os.PathLike[str]) -> EdgeList:
     """Read an edge a line: two concepts and a weight, which is 1 if left out.
 
     A header is optional. Cells are parted by commas, semicolons, tabs, a dash or spaces, and a
-    line that starts with `#` is a comment.
+    line that starts with `# ` is a comment.
     """
     path = Path(path)
     rows = list(islice(_parquet_rows(path) if is_parquet(path) else _rows(path), MAX_EDGES + 2))
@@ -99,28 +101,28 @@ def read_edges(path: str | os.PathLike[str]) -> EdgeList:
                 f"{path}, row {number}: {quoted(first)} and {quoted(second)} are already joined "
                 f"with weight {earlier:g}; edges have no direction, so keep one"
             )
-    firsts, seconds, weights = (tuple(edge[at] for edge in edges.values()) for at in range(3))
-    return EdgeList(firsts, seconds, np.array(weights, np.float64), str(path))  # type: ignore[arg-type]
+    kept = edges.values()
+    firsts, seconds = tuple(edge[0] for edge in kept), tuple(edge[1] for edge in kept)
+    return EdgeList(firsts, seconds, np.array([edge[2] for edge in kept]), str(path))
 
 
 def _parquet_rows(path: Path) -> Iterator[Row]:
-    frame = read_parquet(path).frame
+    frame = read_parquet(path)
     for number, cells in enumerate([frame.columns, *frame.head(MAX_EDGES + 1).rows()]):
         yield number, ["" if cell is None else str(cell) for cell in cells]
 
 
 def _rows(path: Path) -> Iterator[Row]:
     for number, line in enumerate(read_text(path).lines(), 1):
-        if line.strip(SEPARATORS + " ") and not line.lstrip().startswith(("#", "```", "sep=")):
+        if not NO_EDGE.fullmatch(line.strip()):
             yield number, _cells(line)
 
 
 def _cells(line: str) -> list[str]:
-    # Commas come last because they may be decimal.
-    for separator in reversed(SEPARATORS):
-        unquoted = re.sub(r'"[^"]*"', "", line)
-        if separator in unquoted:
-            return split(line, separator)
+    # Commas lose a tie, because they may be decimal.
+    cells = max((split(line, separator) for separator in reversed(SEPARATORS)), key=len)
+    if len(cells) > 1:
+        return cells
     if len(ends := DASH.split(line.strip())) == 2:
         weighted = re.fullmatch(r"(.+?):?\s+([-+]?[\d.]+)", ends[1])
         return [ends[0], *weighted.groups()] if weighted else ends

@@ -20,9 +20,7 @@ def as_matrix(given: Any, name: str) -> tuple[NDArray[Any], str]:
     try:
         matrix = np.asarray(given)
         if matrix.dtype.kind not in "biuf":
-            matrix = matrix.astype(
-                np.float64, casting="unsafe" if matrix.dtype == object else "safe"
-            )
+            matrix = np.array(matrix.tolist(), np.float64)
     except (TypeError, ValueError):
         raise CotagError(f"{name} must be a table or a matrix of real numbers") from None
     if matrix.ndim != 2 or not matrix.size:

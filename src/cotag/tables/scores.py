@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from cotag.arrays import Floats
 from cotag.errors import CotagError
 from cotag.output import replacing
 from cotag.tables.matrices import as_matrix, finite
-from cotag.tables.sheet import ROLES, Sheet, check_concept_count, quoted, role_of
+from cotag.tables.sheet import ROLES, Sheet, check_concept_count, first, quoted, role_of
 from cotag.tables.sources import as_sheet, is_npy, is_pandas, write_frame
 from cotag.tables.table import ScoreTable, numbered
 
@@ -34,17 +35,21 @@ def as_scores(given: Any, name: str = "scores", *, precise: bool = False) -> Sco
     if sheet is None:
         return _from_matrix(*as_matrix(given, name), precise)
     concepts = sheet.concepts()
-    outline = outline_of(sheet, concepts)
+    table = outline_of(sheet, concepts).with_values(score_values(sheet, concepts, precise))
+    values = table.values
+    if role_of(table.ids[-1]) in ("total", "sum") and np.allclose(values[:-1].sum(0), values[-1]):
+        raise CotagError(f"{sheet.place(len(values) - 1)} holds totals; delete it")
+    return table
+
+
+def score_values(sheet: Sheet, concepts: tuple[str, ...], precise: bool = False) -> Floats:
+    """These columns as a matrix of finite numbers."""
     matrix = sheet.numbers(concepts).to_numpy()
-    values = finite(
+    return finite(
         matrix,
         lambda row, column: f"{sheet.place(row)}: the score under {quoted(concepts[column])}",
         _precision(matrix, precise),
     )
-    table = outline.with_values(values)
-    if role_of(table.ids[-1]) in ("total", "sum") and np.allclose(values[:-1].sum(0), values[-1]):
-        raise CotagError(f"{sheet.place(len(values) - 1)} holds totals; delete it")
-    return table
 
 
 def outline_of(sheet: Sheet, concepts: tuple[str, ...]) -> ScoreTable:
@@ -54,6 +59,8 @@ def outline_of(sheet: Sheet, concepts: tuple[str, ...]) -> ScoreTable:
         sheet.text(groups.drop_nulls())
     if times is not None and not (times.dtype.is_numeric() or times.dtype.is_temporal()):
         times = sheet.numbers([times.name]).to_series()
+    if times is not None and times.dtype.is_float() and times.is_infinite().any():
+        raise CotagError(f"{sheet.place(first(times.is_infinite()))}: the time is infinite")
     rows = sheet.frame.height
     return ScoreTable(
         numbered(rows) if ids is None else ids,
@@ -63,6 +70,7 @@ def outline_of(sheet: Sheet, concepts: tuple[str, ...]) -> ScoreTable:
         times,
         sheet.source,
         has_ids=ids is not None,
+        remarks=tuple(sheet.frame[name] for name in sheet.remarks()),
         schema=sheet.frame.schema,
     )
 
@@ -79,7 +87,7 @@ def to_frame(table: ScoreTable) -> pl.DataFrame:
         for role, column in zip(ROLES, (ids, table.groups, table.times), strict=True)
         if column is not None
     ]
-    columns += table.concept_frame().get_columns()
+    columns += [*table.remarks, *table.concept_frame()]
     position = {name: number for number, name in enumerate(schema)}
     return pl.DataFrame(sorted(columns, key=lambda c: position.get(c.name, len(position))))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from cotag.errors import CotagError
@@ -17,6 +18,9 @@ UNNAMED = ("", "unnamed: 0", "__index_level_0__")
 
 # Either cannot be a separator of thousands: 0,125 and 12,5.
 DECIMAL_COMMA = r"^[-+]?(0?,\d+|\d+,(\d{1,2}|\d{4,})|\d{4,},\d+)$|^[-+]?\d+,\d+[eE]"
+WORD = r"[^\W\d_]{2}"
+VALUE_WORD = r"(?i)^(#.*|[-+]?(nan|inf|infinity)|na|null|none|true|false|yes|no)$"
+"""Words that stand for a value, or a spreadsheet's error, and so do not make a remark."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +44,14 @@ class Sheet:
         names = [name for name in self.frame.columns if role_of(name) == role]
         return self.frame[names[0]] if names else None
 
+    def remarks(self) -> list[str]:
+        """The names of the columns of words, such as paths or notes, which are not concepts."""
+        return [c.name for c in self.frame if role_of(c.name) not in ROLES and _is_remark(c)]
+
     def concepts(self) -> tuple[str, ...]:
         """The names of the columns that hold one concept each."""
-        names = tuple(name for name in self.frame.columns if role_of(name) not in ROLES)
+        remarks = set(self.remarks())
+        names = tuple(n for n in self.frame.columns if role_of(n) not in ROLES and n not in remarks)
         check_concepts(names, self.source)
         return names
 
@@ -60,9 +69,7 @@ class Sheet:
         if column is None:
             return None
         ids = self.text(column).alias("id")
-        # Hashes are compared first because they take a fraction of the time and memory.
-        if ids.hash().n_unique() < len(ids) and ids.n_unique() < len(ids):
-            again = first(~ids.is_first_distinct())
+        if (again := first_repeat(ids)) is not None:
             raise CotagError(
                 f"{self.place(again)}: the id {quoted(ids[again])} is also in row "
                 f"{self.row(first(ids == ids[again]))}; ids must be unique"
@@ -129,7 +136,7 @@ def make_sheet(columns: Iterable[pl.Series], source: str, rows: pl.Series | None
 def check_concepts(names: Sequence[str], source: str) -> None:
     """Refuse a list of concepts that is empty, too long, or names one twice."""
     if not names:
-        raise CotagError(f"{source} has no concepts")
+        raise CotagError(f"{source} has no column of numbers")
     check_concept_count(len(names), source)
     _check_distinct(names, map(concept_key, names), source)
 
@@ -145,10 +152,29 @@ def first(mask: pl.Series) -> int:
     return int(mask.arg_true()[0])
 
 
+def first_repeat(cells: pl.Series) -> int | None:
+    """The position of the first cell that equals an earlier one, if any does."""
+    # Sorting hashes takes a fraction of the time and memory of comparing the text.
+    hashes = np.sort(cells.hash().to_numpy())
+    if (hashes[1:] != hashes[:-1]).all() or (is_first := cells.is_first_distinct()).all():
+        return None
+    return first(~is_first)
+
+
 def quoted(cell: object) -> str:
     """A cell as a message shows it: short, and unable to steer a terminal."""
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(cell)[:80])
     return f'"{text}…"' if len(str(cell)) > 80 else f'"{text}"'
+
+
+def _is_remark(column: pl.Series) -> bool:
+    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return False
+    cells = column.drop_nulls().cast(pl.String)
+    return len(cells) > 0 and all(
+        part.str.contains(WORD).all() and not part.str.contains(VALUE_WORD).any()
+        for part in (cells.head(1), cells)
+    )
 
 
 def _names(columns: Iterable[pl.Series]) -> list[str]:

@@ -1,4 +1,4 @@
-"""From whatever the caller has, a path or a pandas or Polars frame, to a sheet, and back to disk."""
+"""From a path, or a pandas or Polars frame, to a sheet; and from a frame to a file."""
 
 import os
 import sys
@@ -42,7 +42,9 @@ def as_sheet(given: Any, name: str, numbers: type[pl.DataType] = pl.String) -> S
         path = Path(given)
         if is_npy(path):
             return None
-        return read_parquet(path) if is_parquet(path) else as_sheet(read_text(path), name, numbers)
+        if is_parquet(path):
+            return make_sheet(read_parquet(path), str(path))
+        given = read_text(path)
     if isinstance(given, Text):
         return parse_sheet(given, numbers)
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
@@ -50,14 +52,13 @@ def as_sheet(given: Any, name: str, numbers: type[pl.DataType] = pl.String) -> S
     return _from_pandas(given, name) if is_pandas(given) else None
 
 
-def read_parquet(path: Path, columns: list[str] | None = None) -> Sheet:
-    """The sheet of a Parquet file, or of some of its columns."""
+def read_parquet(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+    """A Parquet file, or some of its columns."""
     with path.open("rb") as file:
         try:
-            frame = pl.read_parquet(file, columns=columns)
+            return pl.read_parquet(file, columns=columns)
         except (*POLARS_ERRORS, OSError) as error:
             raise CotagError(f"{path} cannot be read as Parquet: {first_line(error)}") from None
-    return make_sheet(frame, str(path))
 
 
 def separator_for(path: Path) -> str:

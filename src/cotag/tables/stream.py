@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,13 +16,12 @@ import pyarrow.parquet as pq
 from cotag.arrays import Floats
 from cotag.errors import CotagError
 from cotag.output import replacing
-from cotag.tables.matrices import finite
-from cotag.tables.scores import identified, outline_of
-from cotag.tables.sheet import ROLES, UNNAMED, Sheet, check_concepts, quoted, role_of
+from cotag.tables.scores import identified, outline_of, score_values
+from cotag.tables.sheet import ROLES, UNNAMED, Sheet, check_concepts, make_sheet, role_of
 from cotag.tables.sources import COMPRESSION, is_parquet, read_parquet, separator_for
 from cotag.tables.spreadsheet import guarded
 from cotag.tables.table import ScoreTable, numbered
-from cotag.tables.text import first_line
+from cotag.tables.text import POLARS_ERRORS, first_line
 
 READ_BUFFER_BYTES = 2**16
 
@@ -44,21 +42,23 @@ class ScoreStream:
         with _parquet(self.path) as file:
             for batch in file.iter_batches(rows, columns=list(concepts)):
                 numbers = pl.int_range(start + 1, start + len(batch) + 1, eager=True)
-                yield _checked(Sheet(pl.DataFrame(batch), str(self.path), numbers), concepts)
+                yield score_values(Sheet(pl.DataFrame(batch), str(self.path), numbers), concepts)
                 start += len(batch)
 
 
 def open_scores(path: Path) -> ScoreStream:
     """Read and check all of a Parquet score table but its scores."""
     with _parquet(path) as file:
-        names, rows = file.schema_arrow.names, file.metadata.num_rows
-    others = [name for name in names if role_of(name) in (*ROLES, *UNNAMED)]
-    concepts = tuple(name for name in names if name not in others)
-    check_concepts(concepts, str(path))
+        types, rows = pl.DataFrame(file.schema_arrow.empty_table()).schema, file.metadata.num_rows
+    names = types.names()
+    others = [n for n in names if role_of(n) in (*ROLES, *UNNAMED) or not types[n].is_numeric()]
     if others or not rows:
-        sheet = read_parquet(path, others)
+        sheet = make_sheet(read_parquet(path, others), str(path))
     else:
         sheet = Sheet(numbered(rows).to_frame(), str(path))
+    remarks = sheet.remarks()
+    concepts = tuple(n for n in names if role_of(n) not in (*ROLES, *UNNAMED) and n not in remarks)
+    check_concepts(concepts, str(path))
     outline = outline_of(sheet, concepts)
     known = dict(sheet.frame.schema)
     order = [*(name for name in known if name not in names), *names]
@@ -92,18 +92,10 @@ def _frames(outline: ScoreTable, batches: Iterable[Floats]) -> Iterator[pl.DataF
         start += len(values)
 
 
-def _checked(sheet: Sheet, concepts: tuple[str, ...]) -> Floats:
-    return finite(
-        sheet.numbers(concepts).to_numpy(),
-        lambda row, column: f"{sheet.place(row)}: the score under {quoted(concepts[column])}",
-        np.float32,
-    )
-
-
 @contextmanager
 def _parquet(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
         try:
             yield pq.ParquetFile(file, buffer_size=READ_BUFFER_BYTES, pre_buffer=False)
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, UnicodeError, *POLARS_ERRORS) as error:
             raise CotagError(f"{path} cannot be read as Parquet: {first_line(error)}") from None

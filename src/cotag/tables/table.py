@@ -35,6 +35,8 @@ class ScoreTable(Table):
     times: pl.Series | None = None
     source: str = "scores"
     """What messages call the table."""
+    remarks: tuple[pl.Series, ...] = field(default=(), kw_only=True)
+    """Columns of words, which are carried through unchanged."""
     schema: pl.Schema | None = field(default=None, kw_only=True)
     """The columns as they were read, so that they are written in the same order and spelling."""
 
@@ -50,6 +52,7 @@ class ScoreTable(Table):
             values=self.values[rows],
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
+            remarks=tuple(column[rows] for column in self.remarks),
         )
 
     def group_codes(self) -> Ints | None:

@@ -8,13 +8,13 @@ import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 import polars as pl
 
 from cotag.errors import CotagError
-from cotag.tables.sheet import ROLES, UNNAMED, Sheet, check_concept_count, make_sheet, role_of
+from cotag.tables.sheet import ROLES, UNNAMED, WORD, Sheet, check_concept_count, make_sheet, role_of
 from cotag.tables.spreadsheet import from_text, unguarded
 
 SEPARATORS = ",;\t"
@@ -102,10 +102,13 @@ def parse_sheet(text: Text, numbers: type[pl.DataType] = pl.String) -> Sheet:
     check_concept_count(sum(role not in ROLES for role in roles), text.source)
     if "concept" in roles:
         numbers = pl.String
-    types = [pl.String if role in (*ROLES, *UNNAMED) else numbers for role in roles]
-    try:
-        frame = _parse(text, header, types)
-    except POLARS_ERRORS:
+    first_row = split(next(islice(text.lines(), header.line, None), ""), header.separator)
+    types = [
+        pl.String if role in (*ROLES, *UNNAMED) or re.search(WORD, cell) else numbers
+        for role, cell in zip(roles, chain(first_row, repeat("")), strict=False)
+    ]
+    frame = _parse_typed(text, header, types)
+    if frame is None:
         frame = _parse_as_text(text, header)
 
     frame = pl.DataFrame([_tidied(column) for column in frame])
@@ -117,17 +120,31 @@ def parse_sheet(text: Text, numbers: type[pl.DataType] = pl.String) -> Sheet:
     return make_sheet(columns, text.source, rows)
 
 
-def _parse(text: Text, header: Header, types: list[type[pl.DataType]]) -> pl.DataFrame:
-    first_rows = "\n".join(islice(text.lines(), header.line, header.line + 5))
+def _parse(
+    text: Text, header: Header, types: list[type[pl.DataType]], decimal_comma: bool = False
+) -> pl.DataFrame:
     return pl.read_csv(
         text.data,
         has_header=False,
         skip_lines=header.line,
         separator=header.separator,
         schema={f"column {number}": dtype for number, dtype in enumerate(types, 1)},
-        decimal_comma=header.separator == ";" and bool(re.search(r";-?\d+,\d", first_rows)),
+        decimal_comma=decimal_comma,
         missing_columns="insert",
     )
+
+
+def _parse_typed(text: Text, header: Header, types: list[type[pl.DataType]]) -> pl.DataFrame | None:
+    """Parse at full speed, unless some cell needs a closer look."""
+    first_rows = "\n".join(islice(text.lines(), header.line, header.line + 5))
+    decimal_comma = header.separator == ";" and bool(re.search(r";-?\d+,\d", first_rows))
+    # Polars would take 1.234 as a decimal, but among decimal commas it may be a thousand.
+    if decimal_comma and re.search(rb"\.\d{3}\b", text.data):
+        return None
+    try:
+        return _parse(text, header, types, decimal_comma)
+    except POLARS_ERRORS:
+        return None
 
 
 def _parse_as_text(text: Text, header: Header) -> pl.DataFrame:

@@ -11,7 +11,7 @@ import polars as pl
 
 from cotag.errors import CotagError
 from cotag.output import replacing
-from cotag.tables.sheet import Sheet, first, quoted
+from cotag.tables.sheet import Sheet, first, first_repeat, quoted
 from cotag.tables.table import LabelTable, ScoreTable
 from cotag.tables.text import MAX_TITLE_LINES, POLARS_ERRORS, Text, find_header
 
@@ -35,7 +35,7 @@ class Topics:
 
 
 def is_trec(text: Text) -> bool:
-    """Whether this is a run or qrels rather than a table: both have a number in the fourth field."""
+    """Whether this is a run or qrels: lines with numbers, and no table's header above them."""
     fields = _first_fields(text)
     has_number = any(field.lstrip("-").replace(".", "", 1).isdigit() for field in fields[3:5])
     return has_number and find_header(text) is None
@@ -116,15 +116,25 @@ def _parse(text: Text, fields: tuple[str, ...], more: bool) -> Topics:
     frame = _parse_regular(text, fields, more)
     if frame is None:
         frame = _parse_any(text, fields, more)
-    parts = frame.drop(UNUSED, strict=False).partition_by("topic", as_dict=True, include_key=False)
-    for (topic,), part in parts.items():
-        items = part["item"]
-        if items.hash().n_unique() < len(items) and items.n_unique() < len(items):
+    frames = _by_topic(frame.drop(UNUSED, strict=False))
+    for topic, part in frames.items():
+        if (again := first_repeat(part["item"])) is not None:
             raise CotagError(
-                f"{text.source} lists {quoted(items[first(items.is_duplicated())])} twice "
-                f"for topic {quoted(topic)}"
+                f"{text.source} lists {quoted(part['item'][again])} twice for topic {quoted(topic)}"
             )
-    return Topics({topic: part for (topic,), part in parts.items()}, text.source)
+    return Topics(frames, text.source)
+
+
+def _by_topic(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Each topic's lines. They nearly always lie together, and are then not copied."""
+    topics = frame["topic"].rle().struct.unnest()
+    if first_repeat(topics["value"]) is not None:
+        return _by_topic(frame.sort("topic"))
+    starts = topics["len"].cum_sum() - topics["len"]
+    return {
+        topic: frame.slice(start, length).drop("topic")
+        for start, (length, topic) in zip(starts, topics.rows(), strict=True)
+    }
 
 
 def _parse_regular(text: Text, fields: tuple[str, ...], more: bool) -> pl.DataFrame | None:
