@@ -127,11 +127,11 @@ def measure(
         if complete or depth or level != 1:
             raise CotagError("complete, depth and level apply to TREC runs and qrels only")
         after = _of_table(ranked, truth, at)
-        before = other and _of_table(_same_items(other, ranked), truth, at)
+        before = None if other is None else _of_table(_same_items(other, ranked), truth, at)
     else:
         qrels = truth if isinstance(truth, Topics) else trec.qrels_of(truth)
         after = _of_run(ranked, qrels, rules)
-        before = other and _of_run(other, qrels, rules)
+        before = None if other is None else _of_run(other, qrels, rules)
     return after if before is None else _paired(after, before)
 
 

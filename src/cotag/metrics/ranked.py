@@ -43,7 +43,7 @@ class Ranking:
         weights = np.bincount(strata) / np.bincount(strata, ~np.isnan(self.judgements)).clip(1)
         estimated_relevant = weights[strata[self.judgements == 1]].sum()
         relevant, stratum = self._relevant & (self.ranks <= longest_run), strata[self.found]
-        expected_above = np.zeros(np.sum(relevant))
+        expected_above = np.zeros(np.count_nonzero(relevant))
         for number in np.unique(stratum[self.ranks <= longest_run]):
             d, j, r = (
                 _above((stratum == number) & counted)[relevant]

@@ -37,15 +37,26 @@ def match_labels(labels: LabelTable, scores: ScoreTable) -> tuple[Ints, Floats]:
     return found, values
 
 
-def align_columns(scores: ScoreTable, concepts: Sequence[str]) -> Floats:
-    """The scores of these concepts, in this order. The table must have them all."""
-    if not scores.has_names and len(concepts) == len(scores.concepts):
-        return scores.values
-    columns = concept_positions(concepts, scores.concepts)
+def required_columns(table: ScoreTable, concepts: Sequence[str], by_name: bool) -> Ints | None:
+    """Where `table` has each of the concepts, or None if it has just those, in that order."""
+    if not (by_name and table.has_names):
+        if len(concepts) != len(table.concepts):
+            raise CotagError(
+                f"{table.source} has {len(table.concepts):,} concepts where {len(concepts):,} "
+                "are needed; without names they must be alike"
+            )
+        return None
+    columns = concept_positions(concepts, table.concepts)
     if ABSENT in columns:
         missing = [name for name, at in zip(concepts, columns, strict=True) if at == ABSENT]
-        raise CotagError(f"{scores.source} has no column for {some(missing)}")
-    return _take(scores.values, columns, 1)
+        raise CotagError(f"{table.source} has no column for {some(missing)}")
+    return None if np.array_equal(columns, np.arange(len(table.concepts))) else columns
+
+
+def align_columns(scores: ScoreTable, concepts: Sequence[str]) -> Floats:
+    """The scores of these concepts, in this order. The table must have them all."""
+    columns = required_columns(scores, concepts, by_name=True)
+    return scores.values if columns is None else _take(scores.values, columns, 1)
 
 
 def match_rows(other: LabelTable | ScoreTable, scores: ScoreTable) -> Ints:

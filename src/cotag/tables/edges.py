@@ -45,7 +45,7 @@ class EdgeList:
         rows, columns = np.nonzero(np.triu(matrix, 1))
         order = np.argsort(-abs(matrix[rows, columns]), kind="stable")
         rows, columns = rows[order], columns[order]
-        first, second = (tuple(concepts[i] for i in ends) for ends in (rows, columns))
+        first, second = (tuple(concepts[i] for i in ends.tolist()) for ends in (rows, columns))
         return cls(first, second, matrix[rows, columns])
 
     @property

@@ -1,7 +1,7 @@
 """Bare matrices: arrays, `.npy` files and embeddings."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -46,11 +46,16 @@ def finite(
 def read_embeddings(given: Any, rows: int, name: str = "embeddings") -> Floats:
     """Embeddings from a `.npy` file or an array, one for each of a table's `rows`, in its order."""
     matrix, source = as_matrix(given, name)
-    if len(matrix) != rows:
-        raise CotagError(f"{source} has {len(matrix):,} rows and its score table {rows:,}")
+    check_embedding_rows(matrix, source, rows)
     return finite(
         matrix, lambda row, column: f"{source}, row {row + 1}: value {column + 1}", np.float32
     )
+
+
+def check_embedding_rows(embeddings: Sized, source: str, rows: int) -> None:
+    """Refuse embeddings that are not one for each row of their table."""
+    if len(embeddings) != rows:
+        raise CotagError(f"{source} has {len(embeddings):,} rows and its score table {rows:,}")
 
 
 def _load(path: Path) -> NDArray[Any]:

@@ -77,7 +77,7 @@ def outline_of(sheet: Sheet, concepts: tuple[str, ...]) -> ScoreTable:
 
 def to_frame(table: ScoreTable) -> pl.DataFrame:
     """The table as a Polars frame, with its columns as they were read."""
-    schema = table.schema or {}
+    schema = table.schema or pl.Schema()
     spelling = {role_of(name): name for name in schema}
     ids = table.ids if table.has_ids else None
     if ids is not None and "id" in spelling and schema[spelling["id"]].is_numeric():

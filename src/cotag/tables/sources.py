@@ -73,7 +73,7 @@ def write_frame(frame: pl.DataFrame, path: Path, inputs: Iterable[object] = ()) 
     with replacing(path, inputs) as scratch, scratch.open("wb") as file:
         try:
             if is_parquet(path):
-                frame.write_parquet(file, compression=COMPRESSION)
+                frame.write_parquet(file, compression=COMPRESSION, statistics=False)
             else:
                 guarded(frame).write_csv(file, separator=separator_for(path))
         except POLARS_ERRORS as error:

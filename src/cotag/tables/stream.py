@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
 import pyarrow as pa
@@ -70,25 +70,36 @@ def write_batches(
     outline: ScoreTable, batches: Iterable[Floats], path: Path, inputs: Iterable[object] = ()
 ) -> None:
     """Write a table whose scores come in batches of rows, as `write_scores` would."""
-    frames = _frames(outline, batches)
+    write_tables(_tables(outline, batches), path, inputs)
+
+
+def write_tables(tables: Iterable[ScoreTable], path: Path, inputs: Iterable[object] = ()) -> None:
+    """Write one or more tables with the same columns as one, holding one at a time."""
     with replacing(path, inputs) as scratch, scratch.open("wb") as file:
+        frames = map(identified, tables)
         if is_parquet(path):
-            schema = identified(outline.take(slice(0))).to_arrow().schema
-            with pq.ParquetWriter(
-                file, schema, compression=COMPRESSION, use_dictionary=False, write_statistics=False
-            ) as writer:
-                for frame in frames:
-                    writer.write_table(frame.to_arrow())
+            _write_parquet(frames, file)
         else:
             separator = separator_for(path)
             for number, frame in enumerate(frames):
                 guarded(frame).write_csv(file, separator=separator, include_header=not number)
 
 
-def _frames(outline: ScoreTable, batches: Iterable[Floats]) -> Iterator[pl.DataFrame]:
+def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
+    part = next(frames).to_arrow()
+    with pq.ParquetWriter(
+        file, part.schema, compression=COMPRESSION, use_dictionary=False, write_statistics=False
+    ) as writer:
+        writer.write_table(part)
+        for frame in frames:
+            part = frame.to_arrow()
+            writer.write_table(part.cast(writer.schema))
+
+
+def _tables(outline: ScoreTable, batches: Iterable[Floats]) -> Iterator[ScoreTable]:
     start = 0
     for values in batches:
-        yield identified(outline.take(slice(start, start + len(values))).with_values(values))
+        yield outline.take(slice(start, start + len(values))).with_values(values)
         start += len(values)
 
 
