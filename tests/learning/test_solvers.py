@@ -6,15 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score
-from sklearn.metrics import pairwise
+from sklearn.metrics import average_precision_score, pairwise
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.svm import SVC, LinearSVC
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from cotag.learning import svm
 from cotag.learning.bayes import fit_bayes
-from cotag.learning.blocks import map_rows, product
+from cotag.learning.blocks import map_rows
 from cotag.learning.kernels import nystroem_basis, rbf_kernel
 from cotag.learning.logistic import fit_logistic, sigmoid
 from tests.context import literal
@@ -137,7 +136,7 @@ def test_threads_keep_the_order_of_rows_and_memory_and_restore_blas(order):
     matrix = np.asarray(literal.made_up(5000, 3)[0], order=order)
     with threadpool_limits(2):
         before = threadpool_info()
-        result = map_rows(lambda block: product(block, 2 * np.eye(3)), matrix, 3)
+        result = map_rows(lambda block: 2 * block, matrix, 3)
         assert threadpool_info() == before
     np.testing.assert_array_equal(result, 2 * matrix)
     assert result.strides == matrix.strides

@@ -13,7 +13,7 @@ import numpy as np
 from cotag.api.open_table import OpenTable, check_embedding_rows, items_of
 from cotag.arrays import Floats, Ints
 from cotag.context.items import Items
-from cotag.context.windows import Step, Window, piece_rows, windows
+from cotag.context.windows import Step, Window, piece_rows, table_order, windows
 from cotag.errors import CotagError
 from cotag.progress import Progress
 from cotag.tables.matrices import finite, read_embeddings
@@ -48,7 +48,7 @@ class DaskTable(OpenTable):
         return cast(T, parts[0].compute())
 
     def refined(self, step: Step, progress: Progress) -> Any:
-        cover = list(windows(self.items, step.model.reach))
+        cover = windows(self.items, step.model.reach)
 
         def gathered(array: Any) -> Any:
             """A delayed matrix for each window, of the rows it needs."""
@@ -65,14 +65,15 @@ class DaskTable(OpenTable):
         pieces = [
             da.from_delayed(
                 refine(shared, self.about(window.needed), window, scores, vectors),
-                (window.rows.stop - window.rows.start, self.shape[1]),
+                (len(window.rows), self.shape[1]),
                 np.float32,
             )
             for window, scores, vectors in zip(
                 cover, gathered(self.scores), gathered(self.embeddings), strict=True
             )
         ]
-        return da.concatenate(pieces)
+        refined = da.concatenate(pieces)
+        return refined[table_order(cover)] if step.model.reach else refined
 
     def write(self, step: Step, path: Path, inputs: Iterable[object], progress: Progress) -> None:
         raise CotagError("a Dask array is refined into a Dask array; store that with Dask")

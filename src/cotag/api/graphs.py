@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from cotag.context.graph import NEIGHBOURS, checked_graph, label_correlation, si
 from cotag.context.options import column_numbers, require_choice
 from cotag.context.scaling import Scale, Scaling
 from cotag.errors import CotagError
+from cotag.tables.align import ABSENT, concept_positions
 from cotag.tables.edges import EdgeList, read_edges
 from cotag.tables.labels import as_labels
 from cotag.tables.matrices import as_matrix
@@ -65,7 +67,7 @@ class ConceptGraph:
         """The normalised graph before and after DASD, with these options, adapts it to `scores`."""
         table = open_table(scores, "scores")
         concepts = table.outline.concepts
-        graph = graph_matrix(self, concepts)
+        graph, _ = graph_matrix(self, concepts)
         before, after = (
             DASD(graph=graph, sign=sign, **{**options, **change}).learn(table, None).adapted(table)
             for change in ({"iterations": 0}, {})
@@ -104,8 +106,8 @@ def concept_graph(
     return ConceptGraph(concepts, np.where(np.isin(np.sign(weights), DIRECTIONS[sign]), weights, 0))
 
 
-def graph_matrix(graph: Any, concepts: Sequence[str]) -> Floats:
-    """A caller's graph over `concepts`: by name if it has names, and else by position."""
+def graph_matrix(graph: Any, concepts: Sequence[str]) -> tuple[Floats, list[str]]:
+    """A caller's graph over `concepts`, by name if it has names, and the names left out of it."""
     if isinstance(graph, str | os.PathLike) and not is_npy(Path(graph)):
         graph = read_edges(graph)
     elif hasattr(graph, "columns"):
@@ -113,8 +115,9 @@ def graph_matrix(graph: Any, concepts: Sequence[str]) -> Floats:
     if isinstance(graph, ConceptGraph):
         graph = graph.edges
     if isinstance(graph, EdgeList):
-        return graph.matrix(concepts)
-    return checked_graph(as_matrix(graph, "graph")[0], len(concepts))
+        places = concept_positions(graph.concepts, concepts)
+        return graph.matrix(concepts), list(compress(graph.concepts, places == ABSENT))
+    return checked_graph(as_matrix(graph, "graph")[0], len(concepts)), []
 
 
 def _from_frame(frame: Any) -> ConceptGraph | EdgeList:

@@ -31,7 +31,7 @@ class Lesson:
 
     model: Model
     held_out: HeldOut
-    notes: list[str]
+    remarks: list[str]
 
 
 def learn(
@@ -41,21 +41,21 @@ def learn(
     if isinstance(method, Diffuser) and labels is not None:
         if method.graph is not None:
             lesson = learn(method, table, train, None)
-            return replace(lesson, notes=[f"{labels.source} was not used: a graph was given"])
+            return replace(lesson, remarks=[f"{labels.source} was not used: a graph was given"])
         if train is None and not _share_items(labels, table.outline):
             return _learn_graph_alone(method, table, labels)
     outline = (train or table).outline
-    judged, notes = (None, []) if labels is None else _matched(labels, outline)
+    judged, remarks = (None, []) if labels is None else _matched(labels, outline)
     if train is None:
         if judged is not None:
-            notes.append(f"{len(judged.rows):,} labelled items get held-out predictions")
-        return Lesson(*learn_within(method, table, judged), notes)
+            remarks.append(f"{len(judged.rows):,} labelled items get held-out predictions")
+        return Lesson(*learn_within(method, table, judged), remarks)
     columns = required_columns(outline, table.outline.concepts, table.outline.has_names)
     if columns is None:
-        return Lesson(method.learn(train, judged), NOTHING_HELD_OUT, notes)
+        return Lesson(method.learn(train, judged, table), NOTHING_HELD_OUT, remarks)
     if judged is not None:
         judged = replace(judged, values=judged.values[:, columns])
-    return Lesson(method.learn(Columns(train, columns), judged), NOTHING_HELD_OUT, notes)
+    return Lesson(method.learn(Columns(train, columns), judged, table), NOTHING_HELD_OUT, remarks)
 
 
 def required_columns(table: ScoreTable, concepts: Sequence[str], by_name: bool) -> Ints | None:
@@ -98,5 +98,7 @@ def _learn_graph_alone(method: Diffuser, table: OpenTable, labels: LabelTable) -
         known, known
     )
     model = replace(method, graph=signed_edges(correlation, method.neighbours)).learn(table, None)
-    note = f"{labels.source} labels none of the items of {table.outline.source}; it gave the graph"
-    return Lesson(model, NOTHING_HELD_OUT, [note])
+    remark = (
+        f"{labels.source} labels none of the items of {table.outline.source}; it gave the graph"
+    )
+    return Lesson(model, NOTHING_HELD_OUT, [remark])

@@ -3,7 +3,10 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+import polars as pl
 
 from cotag.api.graphs import graph_matrix
 from cotag.api.lesson import learn, required_columns
@@ -15,11 +18,26 @@ from cotag.context.catalogue import make_method, option_names
 from cotag.context.held_out import NOTHING_HELD_OUT
 from cotag.context.items import Columns
 from cotag.context.method import with_input_columns
-from cotag.context.windows import Step
+from cotag.context.options import column_numbers
+from cotag.context.windows import Step, Timeline
 from cotag.errors import CotagError
 from cotag.progress import Progress, silent
-from cotag.tables.align import some
+from cotag.tables.align import ABSENT, id_positions, some
 from cotag.tables.labels import as_labels
+from cotag.tables.sheet import quoted
+
+if TYPE_CHECKING:
+    from cotag.context.auto.model import AutoModel
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One item's score for one concept, before and after refinement."""
+
+    before: float
+    after: float
+    effects: dict[str, float]
+    """By other concept, largest first: how much higher `after` is than at that one's mean score."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +47,37 @@ class Refinement:
     table: OpenTable
     fitted: Fitted
     step: Step
-    notes: list[str]
-    """What the refiner did, and which inputs it left out."""
+    remarks: list[str]
+    """How the inputs were taken, and which were left out."""
     inputs: list[object]
     """What it was made from, which no output may replace."""
+
+    def summary(self) -> str:
+        """The remarks, and for `auto` the views it chose and the gain it expects."""
+        lines = list(self.remarks)
+        if self.fitted.method == "auto":
+            lines.append(cast("AutoModel", self.step.model).summary(self.fitted.concepts))
+        return "\n".join(lines)
+
+    def explain(self, item: str | int, concept: str | int) -> Explanation:
+        """Which concepts raised or lowered an item's score under `auto`.
+
+        `item` is an id and `concept` a name; in a bare matrix both are numbers, from 0.
+        """
+        if self.fitted.method != "auto":
+            raise CotagError(f"only auto explains a score, and the method is {self.fitted.method}")
+        outline, model = self.table.outline, cast("AutoModel", self.step.model)
+        (row,) = id_positions(pl.Series([str(item)]), outline.ids)
+        if row == ABSENT:
+            raise CotagError(f"{outline.source} has no item {quoted(item)}")
+        (column,) = column_numbers([str(concept)], self.fitted.concepts)
+        timeline = Timeline.of(self.table.items, model.reach)
+        needed = timeline.around(slice(timeline.places[row], timeline.places[row] + 1)).needed
+        items = self.step.in_model_order(self.table.take(needed))
+        found = model.explain(items, int(needed.searchsorted(row)), column)
+        order = [at for at in np.argsort(-abs(found.effects)) if found.effects[at] and at != column]
+        effects = {self.fitted.concepts[at]: float(found.effects[at]) for at in order}
+        return Explanation(found.before, found.after, effects)
 
     def scores(self, progress: Progress = silent) -> Any:
         """The refined scores, as the kind of thing that was given; a Polars frame for a path."""
@@ -126,13 +171,17 @@ def prepare_refinement(
 
     make_method(method, **options)  # A mistyped option is refused before any table is read.
     table = open_table(scores, "scores", groups, times, embeddings)
-    concepts, notes = table.outline.concepts, []
+    concepts, remarks = table.outline.concepts, []
     if graph is not None and "graph" in option_names(method):
-        options["graph"] = graph_matrix(graph, concepts)
+        options["graph"], unknown = graph_matrix(graph, concepts)
+        if unknown:
+            remarks.append(
+                f"the graph's edges to {some(unknown)} were left out: they have no scores"
+            )
     elif graph is not None:
-        notes.append(f"the graph was not used: {method} takes none")
+        remarks.append(f"the graph was not used: {method} takes none")
     if embeddings is not None and method != "auto":
-        notes.append("the embeddings were not used: only auto takes them")
+        remarks.append("the embeddings were not used: only auto takes them")
     train = None
     if train_scores is not None:
         if method == "auto" and (embeddings is None) != (train_embeddings is None):
@@ -144,7 +193,7 @@ def prepare_refinement(
     )
     fitted = Fitted(method, options, concepts, table.outline.has_names, lesson.model)
     step = Step(lesson.model.adapted(table), lesson.held_out)
-    return Refinement(table, fitted, step, notes + lesson.notes, inputs)
+    return Refinement(table, fitted, step, remarks + lesson.remarks, inputs)
 
 
 def _with_fitted(table: OpenTable, fitted: Fitted, inputs: list[object]) -> Refinement:

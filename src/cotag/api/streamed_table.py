@@ -13,7 +13,7 @@ import numpy as np
 from cotag.api.open_table import OpenTable, check_embedding_rows, items_of
 from cotag.arrays import Floats, Ints
 from cotag.context.items import Items
-from cotag.context.windows import Step, piece_rows, windows
+from cotag.context.windows import Step, piece_rows, table_order, windows
 from cotag.learning.blocks import row_blocks
 from cotag.progress import Progress
 from cotag.tables.matrices import as_matrix, finite, read_embeddings
@@ -59,16 +59,24 @@ class StreamedTable(OpenTable):
 
     def _pieces(self, step: Step, folder: Path | None, progress: Progress) -> Iterator[Floats]:
         cover = windows(self.items, step.model.reach)
-        with TemporaryDirectory(prefix=".cotag-", dir=folder) as scratch:
-            if step.model.reach:
-                # Neighbours in time may lie anywhere, and Parquet cannot be read by row.
-                copy = self._copy_to(Path(scratch, "scores.npy"))
-                loaded = ((window, _read_rows(copy, window.needed)) for window in cover)
-            else:
-                loaded = (pair for pair in zip(cover, self._batches(), strict=True))
-            for window, scores in loaded:
+
+        def refine(loaded: Iterable[Floats]) -> Iterator[Floats]:
+            for done, (window, scores) in enumerate(zip(cover, loaded, strict=True), 1):
                 yield step.piece(self._items(window.needed, scores), window)
-                progress("Refining", window.rows.stop, self.shape[0])
+                progress("Refining", done, len(cover))
+
+        if not step.model.reach:
+            yield from refine(self._batches())
+            return
+        # Neighbours in time may lie anywhere, and Parquet cannot be read or written by row.
+        with TemporaryDirectory(prefix=".cotag-", dir=folder) as scratch:
+            before, after = Path(scratch, "before.npy"), Path(scratch, "after.npy")
+            self._spill(self._batches(), before)
+            self._spill(refine(_read_rows(before, window.needed) for window in cover), after)
+            before.unlink()
+            order = table_order(cover)
+            for rows in row_blocks(len(order), piece_rows(self.shape[1])):
+                yield _read_rows(after, order[rows])
 
     def _batches(self) -> Iterator[Floats]:
         return self.stream.batches(piece_rows(self.shape[1]))
@@ -79,13 +87,12 @@ class StreamedTable(OpenTable):
             return replace(known, scores=scores)
         return replace(known, scores=scores, embeddings=_read_rows(self.embeddings_file, rows))
 
-    def _copy_to(self, path: Path) -> Path:
+    def _spill(self, pieces: Iterable[Floats], path: Path) -> None:
         header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": self.shape}
         with path.open("wb") as file:
             np.lib.format.write_array_header_1_0(file, header)
-            for batch in self._batches():
-                file.write(batch.tobytes())
-        return path
+            for piece in pieces:
+                file.write(np.ascontiguousarray(piece))
 
 
 def open_streamed(path: Path, groups: Any, times: Any, embeddings: Any) -> StreamedTable:

@@ -6,9 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from cotag.cli.console import progress_bars, say
+from cotag.cli.console import printable, progress_bars, say
 from cotag.cli.targets import check_targets
 from cotag.progress import silent
+
+EXPLAINED_CONCEPTS = 10
 
 
 def _file(name: str, help: str) -> Any:
@@ -39,6 +41,10 @@ def command(
     save: Annotated[Path | None, _file("--save", "Also save the fitted refiner.")] = None,
     refiner: Annotated[
         Path | None, _file("--refiner", "Apply a saved refiner in place of fitting one.")
+    ] = None,
+    explain: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="ID CONCEPT", help="auto: print which concepts moved this score."),
     ] = None,
     scale: Annotated[
         str | None,
@@ -88,6 +94,7 @@ def command(
 ) -> None:
     """Refine a score table with context; the same ids and columns come out."""
     from cotag.api.refinement import prepare_refinement
+    from cotag.tables.sources import is_npy, is_parquet, separator_for
 
     files = {
         "train_scores": train_scores, "train_labels": train_labels, "embeddings": embeddings,
@@ -99,10 +106,17 @@ def command(
         "bins": bins, "smoothing": smoothing, "cost": cost, "gamma": gamma,
     }  # fmt: skip
     check_targets([out, save], [scores, *files.values()])
+    if not (is_parquet(out) or is_npy(out)):
+        separator_for(out)
     given = {name: value for name, value in (files | options).items() if value is not None}
     refinement = prepare_refinement(scores, method=method, **given)
-    for note in refinement.notes:
-        say(note)
+    if summary := refinement.summary():
+        say(summary)
+    if explain:
+        found = refinement.explain(*explain)
+        print(f"{found.before:.4g} -> {found.after:.4g}")
+        for concept, effect in list(found.effects.items())[:EXPLAINED_CONCEPTS]:
+            print(f"{effect:+.3g}\t{printable(concept)}")
     with progress_bars() if refinement.table.is_streamed else nullcontext(silent) as progress:
         refinement.write(out, progress)
     if save:

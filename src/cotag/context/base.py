@@ -61,7 +61,7 @@ class Refiner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: i
         """Learn and refine; unlike after `fit`, a labelled row gets a held-out prediction."""
         items = self._items(X, groups, times, embeddings, reset=True)
         self.model_, held_out = learn_within(self._method(), items, self._labels(y, items))
-        return held_out.patch(self.model_.adapted(items).apply(items))
+        return held_out.patch(self.model_.adapted(items).apply(items), np.arange(items.shape[0]))
 
     def score(self, X: Any, y: Any) -> float:
         """Mean average precision of the refined scores, which `GridSearchCV` maximises."""

@@ -11,7 +11,7 @@ from cotag.context.graph import NEIGHBOURS, checked_graph, label_correlation, si
 from cotag.context.items import Items, Labels, Source
 from cotag.context.options import require_choice, require_range
 from cotag.context.scaling import Scale, Scaling
-from cotag.learning.blocks import map_rows, product
+from cotag.learning.blocks import map_blocks
 from cotag.learning.folds import assign_folds
 
 FOLDS = 3
@@ -33,11 +33,13 @@ class Diffused:
         return replace(self, scaling=self.scaling.adapted(table))
 
     def apply(self, items: Items) -> Floats:
-        return map_rows(
-            lambda block: product(self.scaling.apply(block), self.kernel),
-            items.scores,
-            len(self.kernel),
-        )
+        refined = np.empty_like(items.scores, np.float32)
+
+        def fill(rows: slice) -> None:
+            np.matmul(self.scaling.apply(items.scores[rows]), self.kernel, out=refined[rows])
+
+        list(map_blocks(fill, len(refined)))
+        return refined
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,9 @@ class Diffuser(ABC):
     iterations: int = ITERATIONS
     scale: Scale = "probability"
 
-    def learn(self, train: Source, labels: Labels | None) -> Diffused | Adaptable:
+    def learn(
+        self, train: Source, labels: Labels | None, table: Source | None = None
+    ) -> Diffused | Adaptable:
         require_choice("sign", self.sign, Sign)
         require_range("alpha", self.alpha, 0, 1)
         require_range("iterations", self.iterations, 0, MAX_ITERATIONS)

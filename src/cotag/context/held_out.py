@@ -16,13 +16,13 @@ class HeldOut:
     rows: Ints
     scores: Floats
 
-    def patch(self, refined: Floats, start: int = 0) -> Floats:
-        """`refined`, a table's rows from `start` on, with the held-out rows replaced."""
-        first, last = np.searchsorted(self.rows, [start, start + len(refined)])
-        if first == last:
+    def patch(self, refined: Floats, rows: Ints) -> Floats:
+        """`refined`, the results for these rows of the table, with the held-out ones replaced."""
+        held = np.isin(rows, self.rows)
+        if not held.any():
             return refined
         patched = refined.copy(order="K")
-        patched[self.rows[first:last] - start] = self.scores[first:last]
+        patched[held] = self.scores[self.rows.searchsorted(rows[held])]
         return patched
 
 

@@ -129,7 +129,7 @@ class Labels:
     @classmethod
     def of(cls, values: Floats) -> "Labels":
         """Keep the rows of a whole table's labels that hold a judgement."""
-        rows = np.flatnonzero(~np.isnan(values).all(axis=1))
+        rows = np.flatnonzero(~np.isnan(np.fmax.reduce(values, axis=1)))
         return cls(rows, values if len(rows) == len(values) else values[rows])
 
 

@@ -27,8 +27,8 @@ class Model(Protocol):
 class Method(Protocol):
     """A dataclass of options that learns models."""
 
-    def learn(self, train: Source, labels: Labels | None) -> Model:
-        """Learn from scores and any labels of them."""
+    def learn(self, train: Source, labels: Labels | None, table: Source | None = None) -> Model:
+        """Learn from scores and any labels of them; `table`, if known, is what will be refined."""
 
     def cross_fit(self, table: Source, labels: Labels) -> tuple[Model, Floats]:
         """Learn, and predict each labelled row of `table` without that row's labels."""

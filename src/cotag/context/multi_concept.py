@@ -82,7 +82,7 @@ class MultiConcept(ABC):
     halves: bool = True
     fuse: bool = True
 
-    def learn(self, train: Source, labels: Labels | None) -> Ensemble:
+    def learn(self, train: Source, labels: Labels | None, table: Source | None = None) -> Ensemble:
         if labels is None:
             raise CotagError("this method learns from labels; give it training labels")
         empty, items = self._empty(train), train.take(labels.rows)

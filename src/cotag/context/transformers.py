@@ -3,9 +3,44 @@
 from typing import Any, cast
 
 from cotag.arrays import Floats
+from cotag.context.auto.method import Auto
+from cotag.context.auto.model import AutoModel, Explanation
 from cotag.context.base import Refiner
 from cotag.context.diffusers import DASD, SD, Diffused
 from cotag.context.multi_concept import BinnedBayes, LinearSVM, Logistic, RbfSVM
+from cotag.context.options import column_numbers
+
+
+class AutoRefiner(Refiner, Auto):
+    """The default: blend the views of each concept that held-out labels show to help.
+
+    Without labels it applies only what the scores themselves show to be safe.
+
+    Parameters
+    ----------
+    graph : array, concepts × concepts, optional
+        Edge weights, negative where concepts exclude each other.
+    """
+
+    def summary(self) -> str:
+        """The views that `fit` chose and the gain it expects."""
+        concepts = list(self.get_feature_names_out())
+        return cast(AutoModel, self.model_).summary(concepts)
+
+    def explain(
+        self,
+        X: Any,
+        row: int,
+        concept: int | str,
+        *,
+        groups: Any = None,
+        times: Any = None,
+        embeddings: Any = None,
+    ) -> Explanation:
+        """How each column of `X` raised or lowered one row's score for `concept`."""
+        items = self._items(X, groups, times, embeddings, reset=False)
+        (column,) = column_numbers([concept], self.get_feature_names_out())
+        return cast(AutoModel, self.model_).explain(items, row, column)
 
 
 class SemanticDiffusion(Refiner, SD):
@@ -115,6 +150,7 @@ class RbfSVMRefiner(Refiner, RbfSVM):
 
 
 TRANSFORMERS: tuple[type[Refiner], ...] = (
+    AutoRefiner,
     SemanticDiffusion,
     AdaptiveDiffusion,
     NaiveBayes,

@@ -1,6 +1,5 @@
 """Refining a table piece by piece, with the result it would give in one piece."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,9 +16,9 @@ PIECE_CELLS = 2**23
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """Consecutive `rows` to refine, and the ascending rows `needed` for that, which hold them."""
+    """Some `rows` to refine, and the rows `needed` for that, which hold them; both ascending."""
 
-    rows: slice
+    rows: Ints
     needed: Ints
 
 
@@ -35,13 +34,14 @@ class Step:
 
     def whole(self, items: Items) -> Floats:
         """Refine all of the table."""
-        return self.held_out.patch(self._apply(items))
+        return self.held_out.patch(self._apply(items), np.arange(items.shape[0]))
 
     def piece(self, items: Items, window: Window) -> Floats:
         """Refine a window's rows, given the items it needs."""
-        start, stop = window.rows.start, window.rows.stop
-        first = np.searchsorted(window.needed, start)
-        return self.held_out.patch(self._apply(items)[first : first + stop - start], start)
+        refined = self._apply(items)
+        if len(window.rows) < len(window.needed):
+            refined = refined[window.needed.searchsorted(window.rows)]
+        return self.held_out.patch(refined, window.rows)
 
     def in_model_order(self, items: Items) -> Items:
         """The items with the concepts as the model has them."""
@@ -59,21 +59,6 @@ def piece_rows(concepts: int) -> int:
     return BLOCK_ROWS * max(1, PIECE_CELLS // (BLOCK_ROWS * concepts))
 
 
-def windows(items: Items, reach: int) -> Iterator[Window]:
-    """Cover a table with windows; only the shape, groups and times of `items` are read."""
-    around = Timeline.of(items, reach).around
-    pending = row_blocks(items.shape[0], piece_rows(items.shape[1]))[::-1]
-    while pending:
-        rows = pending.pop()
-        needed = around(rows)
-        # In a shuffled table every row brings neighbours of its own.
-        if len(needed) > 2 * piece_rows(items.shape[1]) and rows.stop - rows.start > 1:
-            middle = (rows.start + rows.stop) // 2
-            pending += [slice(middle, rows.stop), slice(rows.start, middle)]
-        else:
-            yield Window(rows, needed)
-
-
 @dataclass(frozen=True, eq=False)
 class Timeline:
     """The rows of a table by group and time, and each row's place in that order."""
@@ -84,11 +69,23 @@ class Timeline:
 
     @classmethod
     def of(cls, items: Items, reach: int) -> "Timeline":
+        """Only groups and times are read. Without them or a reach, rows keep their order."""
         keys = [key for key in (items.times, items.groups) if key is not None]
         order = np.lexsort(keys) if keys and reach else np.arange(items.shape[0])
         return cls(order, np.argsort(order), reach)
 
-    def around(self, rows: slice) -> Ints:
-        """These rows and all within `reach` of them, ascending."""
-        places = self.places[rows, None] + np.arange(-self.reach, self.reach + 1)
-        return np.unique(self.order[np.clip(places, 0, len(self.order) - 1)])
+    def around(self, places: slice) -> Window:
+        """The window on a stretch of the timeline."""
+        wider = slice(max(places.start - self.reach, 0), places.stop + self.reach)
+        return Window(np.sort(self.order[places]), np.sort(self.order[wider]))
+
+
+def windows(items: Items, reach: int) -> list[Window]:
+    """Cover a table with windows along its timeline; the scores of `items` are not read."""
+    stretches = row_blocks(items.shape[0], piece_rows(items.shape[1]))
+    return list(map(Timeline.of(items, reach).around, stretches))
+
+
+def table_order(cover: list[Window]) -> Ints:
+    """Where each row of the table lies among the rows of all the windows, end to end."""
+    return np.argsort(np.concatenate([window.rows for window in cover]))

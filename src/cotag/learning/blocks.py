@@ -59,12 +59,6 @@ def map_rows(work: Callable[[Floats], Floats], matrix: Floats, columns: int) -> 
     return result
 
 
-def product(block: Floats, matrix: Floats) -> Floats:
-    """`block @ matrix` in the memory order of `block`, which spares a transposing copy later."""
-    by_column = block.strides[0] < block.strides[1]
-    return (matrix.T @ block.T).T if by_column else block @ matrix
-
-
 @cache
 def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
