@@ -8,6 +8,9 @@ from cotag.arrays import Floats, Ints
 from cotag.metrics.precision import average_precision
 from cotag.metrics.significance import t_test
 
+FEWEST_FOLDS = 3
+"""That hold a positive."""
+
 
 @dataclass(frozen=True)
 class Gain:
@@ -22,21 +25,20 @@ class Gain:
 
 
 def held_out_gain(labels: Floats, before: Floats, after: Floats, folds: Ints) -> Gain | None:
-    """The gain, with a jackknife interval over folds; None if the labels are too few to tell.
+    """The mean gain of the folds, with Student's interval; None if the labels are too few to tell.
 
-    The concepts are given and the items are the sample, so it is folds of items that are left
-    out in turn. That also serves a single concept, and respects groups.
+    Items are ranked within their fold. Ranked all together, a rare concept's positive would be
+    scored by a model that never saw it and its rivals by models that did, and a gain would look
+    like a loss. Folds are also the right sample: they respect groups, and serve a single concept.
     """
-    count = int(folds.max()) + 1
-    if count < 2 or not (labels == 1).any():
+
+    def by_fold(scores: Floats) -> Floats:
+        members = (folds == fold for fold in np.unique(folds[(labels == 1).any(axis=1)]))
+        return np.array([np.nansum(average_precision(labels[m], scores[m])) for m in members])
+
+    old = by_fold(before)
+    if len(old) < FEWEST_FOLDS:
         return None
-
-    def rise(rows: Ints | slice) -> float:
-        old, new = (average_precision(labels[rows], scores[rows]) for scores in (before, after))
-        return float(np.nansum(new - old))
-
-    total = float(np.nansum(average_precision(labels, before)))
-    expected = rise(slice(None)) / total
-    left_out = np.array([rise(np.flatnonzero(folds != fold)) for fold in range(count)]) / total
-    (low, high), _ = t_test(expected + (count - 1) * (left_out.mean() - left_out))
-    return Gain(expected, low, high)
+    gains = (by_fold(after) - old) / old.mean()
+    (low, high), _ = t_test(gains)
+    return Gain(float(gains.mean()), low, high)

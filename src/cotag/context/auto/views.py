@@ -14,8 +14,9 @@ from cotag.context.graph import label_correlation
 from cotag.context.rows import log_softmax_rows, standardise_rows
 from cotag.learning.ridge import KernelRidge, fit_kernel_ridge, fit_ridge
 
-TARGET_SCALE = 10
-"""A rise of 0.1 in a predicted label counts about as much as one deviation of a score."""
+TARGET_SCALE, RARITY_POWER = 3.5, 1 / 3
+"""Labels are scaled by TARGET_SCALE / variance^RARITY_POWER, so that one weight suits all
+concepts: the same rise in a predicted label says more about a rare one."""
 LINEAR_PENALTY = 1.0
 KERNEL_PENALTY = 0.1
 """Both are for features of about unit length."""
@@ -149,7 +150,9 @@ def _targets(labels: Floats) -> Floats:
     """Labels less their concept's mean. An unjudged item gets 0, which pulls neither way."""
     judged = ~np.isnan(labels)
     rate = np.sum(labels == 1, axis=0) / np.maximum(judged.sum(axis=0), 1)
-    return np.where(judged, TARGET_SCALE * (labels - rate.astype(np.float32)), 0)
+    variance = rate * (1 - rate)
+    scale = TARGET_SCALE / np.where(variance > 0, variance, 1) ** RARITY_POWER
+    return np.where(judged, scale * (labels - rate), 0).astype(np.float32)
 
 
 def _vectors(reading: Reading, of_embeddings: bool) -> Floats:
