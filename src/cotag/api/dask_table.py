@@ -10,13 +10,13 @@ import dask
 import dask.array as da
 import numpy as np
 
-from cotag.api.open_table import OpenTable, check_embedding_rows, items_of
+from cotag.api.open_table import OpenTable, items_of
 from cotag.arrays import Floats, Ints
 from cotag.context.items import Items
 from cotag.context.windows import Step, Window, piece_rows, table_order, windows
 from cotag.errors import CotagError
 from cotag.progress import Progress
-from cotag.tables.matrices import finite, read_embeddings
+from cotag.tables.matrices import check_embedding_rows, finite, read_embeddings
 from cotag.tables.sheet import check_concept_count
 from cotag.tables.table import ScoreTable, numbered
 

@@ -1,12 +1,10 @@
 """Matching a method's training tables to the table it is to refine, and fitting it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cotag.api.open_table import OpenTable
-from cotag.arrays import Ints
 from cotag.context.diffusers import Diffuser
 from cotag.context.graph import label_correlation, signed_edges
 from cotag.context.held_out import NOTHING_HELD_OUT, HeldOut, learn_within
@@ -15,11 +13,10 @@ from cotag.context.method import Method, Model
 from cotag.errors import CotagError
 from cotag.tables.align import (
     ABSENT,
-    concept_positions,
     match_columns,
     match_labels,
     match_rows,
-    some,
+    required_columns,
     unmatched,
 )
 from cotag.tables.table import LabelTable, ScoreTable
@@ -56,22 +53,6 @@ def learn(
     if judged is not None:
         judged = replace(judged, values=judged.values[:, columns])
     return Lesson(method.learn(Columns(train, columns), judged, table), NOTHING_HELD_OUT, remarks)
-
-
-def required_columns(table: ScoreTable, concepts: Sequence[str], by_name: bool) -> Ints | None:
-    """Where `table` has each of the concepts, or None if it has just those, in that order."""
-    if not (by_name and table.has_names):
-        if len(concepts) != len(table.concepts):
-            raise CotagError(
-                f"{table.source} has {len(table.concepts):,} concepts where {len(concepts):,} "
-                "are needed; without names they must be alike"
-            )
-        return None
-    columns = concept_positions(concepts, table.concepts)
-    if ABSENT in columns:
-        missing = [name for name, at in zip(concepts, columns, strict=True) if at == ABSENT]
-        raise CotagError(f"{table.source} has no column for {some(missing)}")
-    return None if np.array_equal(columns, np.arange(len(table.concepts))) else columns
 
 
 def _matched(labels: LabelTable, scores: ScoreTable) -> tuple[Labels, list[str]]:

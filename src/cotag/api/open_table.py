@@ -1,6 +1,6 @@
 """A score table opened for refining: in memory here, and on disk or a cluster in subclasses."""
 
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -67,9 +67,3 @@ def items_of(table: ScoreTable, groups: Any, times: Any, embeddings: Floats | No
         raise CotagError("times must be numbers or dates")
     times = None if table.times is None else table.times.to_physical().cast(pl.Float64).to_numpy()
     return Items(table.values, table.group_codes(), times, embeddings)
-
-
-def check_embedding_rows(embeddings: Sized, source: str, rows: int) -> None:
-    """Refuse embeddings that are not one for each row of their table."""
-    if len(embeddings) != rows:
-        raise CotagError(f"{source} has {len(embeddings):,} rows and its score table {rows:,}")

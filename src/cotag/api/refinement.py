@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from cotag.api.graphs import graph_matrix
-from cotag.api.lesson import learn, required_columns
+from cotag.api.lesson import learn
 from cotag.api.open_table import OpenTable
 from cotag.api.opening import open_table
 from cotag.api.saving import Fitted, as_fitted
@@ -22,7 +22,7 @@ from cotag.context.options import column_numbers
 from cotag.context.windows import Step, Timeline
 from cotag.errors import CotagError
 from cotag.progress import Progress, silent
-from cotag.tables.align import ABSENT, id_positions, some
+from cotag.tables.align import ABSENT, id_positions, required_columns, some
 from cotag.tables.labels import as_labels
 from cotag.tables.sheet import quoted
 

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from cotag.api.open_table import OpenTable, check_embedding_rows, items_of
+from cotag.api.open_table import OpenTable, items_of
 from cotag.arrays import Floats, Ints
 from cotag.context.items import Items
 from cotag.context.windows import Step, piece_rows, table_order, windows
 from cotag.learning.blocks import row_blocks
 from cotag.progress import Progress
-from cotag.tables.matrices import as_matrix, finite, read_embeddings
+from cotag.tables.matrices import as_matrix, check_embedding_rows, finite, read_embeddings
 from cotag.tables.scores import like
 from cotag.tables.stream import ScoreStream, open_scores, write_batches
 
@@ -92,7 +92,7 @@ class StreamedTable(OpenTable):
         with path.open("wb") as file:
             np.lib.format.write_array_header_1_0(file, header)
             for piece in pieces:
-                file.write(np.ascontiguousarray(piece))
+                file.write(np.ascontiguousarray(piece).data)
 
 
 def open_streamed(path: Path, groups: Any, times: Any, embeddings: Any) -> StreamedTable:

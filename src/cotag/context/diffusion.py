@@ -38,7 +38,7 @@ def diffuse(
     negative (equation 17). A concept without edges stays as it is and takes no part.
     """
     affinities = {direction: normalised(direction * graph) for direction in DIRECTIONS[sign]}
-    linked = {direction: affinity.any(axis=1) for direction, affinity in affinities.items()}
+    linked = {direction: affinity.sum(axis=1) > 0 for direction, affinity in affinities.items()}
     kernel: Floats = np.eye(len(graph), dtype=np.float32)
     for _ in range(iterations):
         for direction, affinity in affinities.items():

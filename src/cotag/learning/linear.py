@@ -61,7 +61,7 @@ def fit_linear(
 
     def scatter(rows: slice) -> Floats:
         moved = features[rows] - origin
-        return (moved.T @ moved).astype(np.float64)
+        return np.asarray(moved.T @ moved, np.float64)
 
     squares, axes = np.linalg.eigh(sum(map_blocks(scatter, len(features))) / len(features))
     rotation = np.insert(axes, 0, 0, axis=1).astype(np.float32)
