@@ -32,18 +32,18 @@ class Playback(Output):
 
 
 @router.get("/thumbnail", response_class=Jpeg)
-def thumbnail(library: Served, id: Id) -> bytes:
+def thumbnail(library: Served, id: Id) -> Jpeg:
     """An item's keyframe, also while its disk is unplugged."""
-    return library.thumbnail(id)
+    return Jpeg(library.thumbnail(id))
 
 
 @router.get("/files/{number}/photo", response_class=Jpeg)
-def photo(library: Served, number: Number) -> bytes:
+def photo(library: Served, number: Number) -> Jpeg:
     """A photo of any format as an upright JPEG of screen size, without its metadata."""
     picture = read_photo(_path(library, number, "photo"), PREVIEW_SIDE).picture
     jpeg = BytesIO()
     Image.fromarray(picture).save(jpeg, "JPEG", quality=PREVIEW_QUALITY)
-    return jpeg.getvalue()
+    return Jpeg(jpeg.getvalue())
 
 
 @router.get("/files/{number}/playback")
@@ -60,7 +60,7 @@ def video(library: Served, number: Number) -> FileResponse:
 
 @router.get("/files/{number}/stream", response_class=StreamingResponse)
 def stream(library: Served, number: Number, start: Seconds = 0) -> StreamingResponse:
-    """The video from `start` seconds on, converted to MP4 while it is sent."""
+    """The video from a time in seconds on, converted to MP4 while it is sent."""
     chunks = playback.convert(_path(library, number, "video"), start)
     # Taken before the headers leave, so that an unreadable file gets its message.
     first = next(chunks)

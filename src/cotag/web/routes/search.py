@@ -83,5 +83,5 @@ def info(library: Served) -> Info:
 
 @router.get("/activity")
 def activity(library: Served) -> Activity | None:
-    """The progress of a running `cotag index`, or null."""
+    """The progress of the indexing that is running, or null."""
     return library.activity()

@@ -59,7 +59,8 @@ async function showPage(params) {
 }
 
 onAddress(async ({ again }) => {
-  if (again || pageAddress() !== shown.address) await showPage(new URLSearchParams(location.search));
+  if (again || pageAddress() !== shown.address)
+    await showPage(new URLSearchParams(location.search));
   await showItem(new URLSearchParams(location.search).get("item"));
 });
 

@@ -29,7 +29,11 @@ export async function get(path, params) {
 
 export async function post(path, body) {
   const headers = { "Content-Type": "application/json" };
-  const response = await request(url(path), { method: "POST", headers, body: JSON.stringify(body) });
+  const response = await request(url(path), {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+  });
   return response.status === 204 ? null : response.json();
 }
 

@@ -27,6 +27,15 @@ export function ask({ title, verb, act, done }, ...fields) {
       submit.disabled = false;
     }
   };
-  const footer = h("footer", {}, button("Cancel", () => dialog.close()), submit);
-  const dialog = openDialog(title, "sheet", form({}, run, h("h2", {}, title), fields, problem, footer));
+  const footer = h(
+    "footer",
+    {},
+    button("Cancel", () => dialog.close()),
+    submit,
+  );
+  const dialog = openDialog(
+    title,
+    "sheet",
+    form({}, run, h("h2", {}, title), fields, problem, footer),
+  );
 }

@@ -1,6 +1,6 @@
 // News for the parts of a page, which do not know of each other:
 //   labelled   { id, concept, value }  a label or a concept was added or taken back
-//   collected                          the active list changed
+//   collected  its entries             the active list changed
 //   viewing    { id }                  an item was opened in the viewer
 //   activity   progress or null        the server was asked about indexing
 

@@ -12,7 +12,12 @@ export async function apiPage() {
     Object.entries(methods).map(([method, details]) => ({ path, method, ...details })),
   );
   const section = ([subject, members]) =>
-    h("section", { class: "panel" }, h("h2", {}, subject), members.map((one) => operation(one, components.schemas)));
+    h(
+      "section",
+      { class: "panel" },
+      h("h2", {}, subject),
+      members.map((one) => operation(one, components.schemas)),
+    );
   return h(
     "div",
     { class: "stack api" },
@@ -46,9 +51,13 @@ function shape(given, schemas, indent = "") {
   return `{\n${Object.entries(schema.properties).map(line).join("")}${indent}}`;
 }
 
-function operation({ path, method, description, parameters = [], requestBody, responses }, schemas) {
+function operation(
+  { path, method, description, parameters = [], requestBody, responses },
+  schemas,
+) {
   const json = (message) => message?.content?.["application/json"]?.schema;
-  const block = (title, schema) => schema && [h("h3", {}, title), h("pre", {}, shape(schema, schemas))];
+  const block = (title, schema) =>
+    schema && [h("h3", {}, title), h("pre", {}, shape(schema, schemas))];
   const canTry = method === "get" && json(responses[200]);
   const answer = h("pre", { hidden: true });
   const send = async (values) => {
@@ -71,8 +80,20 @@ function operation({ path, method, description, parameters = [], requestBody, re
   return h(
     "details",
     {},
-    h("summary", {}, h("b", { class: method }, method), h("code", {}, path), h("span", {}, description)),
-    form({}, send, parameters.map(parameter), canTry && h("button", { class: "button" }, "Try it"), answer),
+    h(
+      "summary",
+      {},
+      h("b", { class: method }, method),
+      h("code", {}, path),
+      h("span", {}, description),
+    ),
+    form(
+      {},
+      send,
+      parameters.map(parameter),
+      canTry && h("button", { class: "button" }, "Try it"),
+      answer,
+    ),
     block("Body", json(requestBody)),
     block("Answer", json(responses[200])),
   );

@@ -18,20 +18,32 @@ export async function conceptsPage(params, signal) {
   const columns = h("div");
   const show = (typed) => {
     const holds = (text) => text.toLowerCase().includes(typed.trim().toLowerCase());
-    const found = concepts.filter(({ name, category, synonyms }) => [name, category, ...synonyms].some(holds));
+    const found = concepts.filter(({ name, category, synonyms }) =>
+      [name, category, ...synonyms].some(holds),
+    );
     const groups = [...Map.groupBy(found, ({ category }) => category || "Other")];
     const most = concepts[0].tagged || 1;
     const first = groups.length > 1 ? SHOWN_AT_FIRST : Infinity;
     put(
       columns,
       found.length
-        ? h("div", { class: "categories" }, groups.map(([name, members]) => category(name, members, most, first)))
-        : notice("tag", "No such concept", button(`Teach “${typed}”`, () => teach(typed), { look: "primary" })),
+        ? h(
+            "div",
+            { class: "categories" },
+            groups.map(([name, members]) => category(name, members, most, first)),
+          )
+        : notice(
+            "tag",
+            "No such concept",
+            button(`Teach “${typed}”`, () => teach(typed), { look: "primary" }),
+          ),
     );
   };
   show("");
   const filter = h("input", {
-    type: "search", placeholder: "Filter the concepts", "aria-label": "Filter the concepts",
+    type: "search",
+    placeholder: "Filter the concepts",
+    "aria-label": "Filter the concepts",
     oninput: () => show(filter.value),
   });
   return h(
@@ -48,12 +60,17 @@ export async function conceptsPage(params, signal) {
 }
 
 function category(name, members, most, first) {
-  const rows = (concepts) => h("ul", { class: "counts" }, concepts.map((concept) => row(concept, most)));
+  const rows = (concepts) =>
+    h(
+      "ul",
+      { class: "counts" },
+      concepts.map((concept) => row(concept, most)),
+    );
   const rest = members.slice(first);
   return h(
     "section",
     { class: "panel" },
-    h("h2", {}, name, h("small", {}, count(members.length, "concept"))),
+    h("h2", {}, h("span", {}, name), h("small", {}, count(members.length, "concept"))),
     rows(members.slice(0, first)),
     rest.length > 0 && h("details", {}, h("summary", {}, `${rest.length} more`), rows(rest)),
   );
@@ -61,13 +78,18 @@ function category(name, members, most, first) {
 
 function row({ name, synonyms, tagged, yes, no }, most) {
   const judged = (number, symbol) =>
-    number > 0 && h("small", { class: symbol, title: `${number} judged ${symbol}` }, icon(symbol), number);
+    number > 0 &&
+    h("small", { class: symbol, title: `${number} judged ${symbol}` }, icon(symbol), number);
   return h(
     "li",
     {},
     h(
       "a",
-      { href: address("/", { q: name }), title: synonyms.join(", ") || null, class: !tagged && "muted" },
+      {
+        href: address("/", { q: name }),
+        title: synonyms.join(", ") || null,
+        class: !tagged && "muted",
+      },
       h("span", { class: "name" }, name),
       judged(yes, "yes"),
       judged(no, "no"),

@@ -61,7 +61,9 @@ function offline(disks) {
 
 function problems(all) {
   const advice = [
-    "Mend or replace them and run ", h("code", {}, "cotag index"), " again. ",
+    "Mend or replace them and run ",
+    h("code", {}, "cotag index"),
+    " again. ",
     all.length > MAX_PROBLEMS && [h("code", {}, "cotag info"), " lists them all."],
   ];
   const rows = all
@@ -90,7 +92,12 @@ async function videos(total) {
     );
   const load = async () => {
     more.hidden = true;
-    const { hits } = await get("search", { kind: "video", per_file: 1, offset: list.children.length, top: PAGE });
+    const { hits } = await get("search", {
+      kind: "video",
+      per_file: 1,
+      offset: list.children.length,
+      top: PAGE,
+    });
     list.append(...hits.map(tile));
     more.hidden = list.children.length >= total;
   };

@@ -56,9 +56,11 @@ export async function reviewPage(params, signal) {
       return next();
     };
     bindKeys(document, { ...shown.keys, y: answer(true), n: answer(false), s: skip }, until);
-    const upcoming = queue.slice(1, 1 + UPCOMING).map((later) =>
-      h("li", {}, h("img", { src: thumbnail(later.hit.id), alt: "" }), later.concept),
-    );
+    const upcoming = queue
+      .slice(1, 1 + UPCOMING)
+      .map((later) =>
+        h("li", {}, h("img", { src: thumbnail(later.hit.id), alt: "" }), later.concept),
+      );
     return h(
       "div",
       { class: "review panel", "data-id": hit.id },
@@ -67,7 +69,7 @@ export async function reviewPage(params, signal) {
         "aside",
         {},
         h("h2", {}, h("small", {}, "Does this show "), `${concept}?`),
-        h("p", { class: "muted" }, `${fileName(hit.file)} · now scored ${percent(hit.score)}`),
+        h("p", { class: "muted" }, `Scored ${percent(hit.score)} · ${fileName(hit.file)}`),
         h(
           "div",
           { class: "answers" },
@@ -76,25 +78,46 @@ export async function reviewPage(params, signal) {
           button("Skip", skip, { key: "S" }),
         ),
         h("p", { class: "muted" }, `${count(answered.length, "answer")} so far`),
-        upcoming.length > 0 && h("section", {}, h("h3", {}, "Up next"), h("ul", { class: "upcoming" }, upcoming)),
+        upcoming.length > 0 &&
+          h("section", {}, h("h3", {}, "Up next"), h("ul", { class: "upcoming" }, upcoming)),
       ),
     );
   }
 
-  hear("labelled", ({ id, concept, value }) => {
-    const undone = value === null && answered.length && keyOf(answered.at(-1)) === keyOf({ concept, hit: { id } });
-    if (!undone) return;
-    queue.unshift(answered.pop());
-    next();
-  }, signal);
+  hear(
+    "labelled",
+    ({ id, concept, value }) => {
+      const undone =
+        value === null &&
+        answered.length &&
+        keyOf(answered.at(-1)) === keyOf({ concept, hit: { id } });
+      if (!undone) return;
+      queue.unshift(answered.pop());
+      next();
+    },
+    signal,
+  );
 
   await next();
   const input = conceptInput({ placeholder: "Only this concept", value: only });
-  const subtitle = "These are the items whose answers improve the tags most.";
-  return h("div", {}, heading("Review", subtitle, form({}, (values) => go(address("/review", values)), input)), desk);
+  const subtitle = "The answers that would improve the tags most.";
+  return h(
+    "div",
+    {},
+    heading(
+      "Review",
+      subtitle,
+      form({}, (values) => go(address("/review", values)), input),
+    ),
+    desk,
+  );
 }
 
 async function finished(signal) {
-  const advice = h("p", {}, "Choose another concept above, or come back after indexing more files.");
+  const advice = h(
+    "p",
+    {},
+    "Choose another concept above, or come back after indexing more files.",
+  );
   return (await emptyLibrary(signal)) ?? notice("yes", "No questions left", advice);
 }

@@ -26,7 +26,13 @@ export async function searchPage(params, signal) {
   const freeText = q && !concept && !OPERATOR.test(q) && q.length <= MAX_NAME_LENGTH && q;
   const { panel, opener, active } = filters(params);
   const load = async (offset, top) => (await get("search", { ...search, offset, top })).hits;
-  const options = { load, concept: concept ?? freeText, known: Boolean(concept), scored: ranked, signal };
+  const options = {
+    load,
+    concept: concept ?? freeText,
+    known: Boolean(concept),
+    scored: ranked,
+    signal,
+  };
   const teachable = freeText || like;
   return h(
     "div",
@@ -35,7 +41,8 @@ export async function searchPage(params, signal) {
       ...describe(search, concept),
       q && contextSwitch(search.raw),
       opener,
-      teachable && button("Teach as a concept", () => teach(q ?? "", like ? [like] : []), { symbol: "tag" }),
+      teachable &&
+        button("Teach as a concept", () => teach(q ?? "", like ? [like] : []), { symbol: "tag" }),
       hits.length > 0 && exportButton(ranked || active ? "these hits" : "the library", search),
     ),
     panel,
@@ -49,8 +56,17 @@ function describe({ q, like, all, raw }, concept) {
   if (!q) return ["All items", "Search above, or start from a concept."];
   const kind = concept
     ? h("a", { href: address("/graph", { concept }) }, `Concept “${concept}”`)
-    : OPERATOR.test(q) ? "Combined search" : "Free text";
-  return [q, [kind, raw ? " · ranked by the detector alone" : " · ranked in context", all && " · every item"]];
+    : OPERATOR.test(q)
+      ? "Combined search"
+      : "Free text";
+  return [
+    q,
+    [
+      kind,
+      raw ? " · ranked by the detector alone" : " · ranked in context",
+      all && " · every item",
+    ],
+  ];
 }
 
 function contextSwitch(raw) {
@@ -66,7 +82,12 @@ function contextSwitch(raw) {
 async function suggestions() {
   const common = (await lexicon()).filter(({ tagged }) => tagged).slice(0, SUGGESTIONS);
   const chip = ({ name, tagged }) =>
-    h("a", { class: "chip", href: amended({ q: name, item: null }) }, name, h("small", {}, tagged.toLocaleString("en")));
+    h(
+      "a",
+      { class: "chip", href: amended({ q: name, item: null }) },
+      name,
+      h("small", {}, tagged.toLocaleString("en")),
+    );
   return h("nav", { class: "chips", "aria-label": "Common concepts" }, common.map(chip));
 }
 
@@ -74,11 +95,18 @@ function nothingFound(canRankAll, filtered) {
   return notice(
     "search",
     "Nothing matches",
-    h("p", {}, filtered ? "Try other words, or fewer filters." : "The library does not seem to show this. Try other words."),
+    h(
+      "p",
+      {},
+      filtered
+        ? "Try other words, or fewer filters."
+        : "The library does not seem to show this. Try other words.",
+    ),
     h(
       "div",
       { class: "tools" },
-      canRankAll && h("a", { class: "button primary", href: amended({ all: true }) }, "Show the closest items"),
+      canRankAll &&
+        h("a", { class: "button primary", href: amended({ all: true }) }, "Show the closest items"),
       filtered > 0 && h("a", { class: "button", href: withoutFilters() }, "Clear the filters"),
       h("a", { class: "button", href: "/concepts" }, "Browse the concepts"),
     ),

@@ -36,7 +36,10 @@ export async function videoPage(params, signal) {
 
   const seek = (time) => shown.seek?.(time, true);
   const strip = ([concept, scores]) =>
-    lane(h("a", { href: address("/", { q: concept }) }, concept), area(items, scores, file.duration, seek));
+    lane(
+      h("a", { href: address("/", { q: concept }) }, concept),
+      area(items, scores, file.duration, seek),
+    );
   const timeline = h(
     "div",
     { class: "timeline" },
@@ -51,12 +54,19 @@ export async function videoPage(params, signal) {
     await get(`${path}/strips`, { concept });
     await go(amended({ strip: [...added, concept], at: position.toFixed(3) }), { replace: true });
   };
-  const caption = ({ tags }) => tags.slice(0, CAPTION_TAGS).map(({ concept }) => concept).join(", ");
+  const caption = ({ tags }) =>
+    tags
+      .slice(0, CAPTION_TAGS)
+      .map(({ concept }) => concept)
+      .join(", ");
   const hits = items.map((item) => ({ ...item, file, caption: caption(item) || "No tags" }));
   return h(
     "div",
     { class: "video-page" },
-    heading(fileName(file), `${clock(file.duration)} · ${count(items.length, "item")} · ${fileFacts(file)}`),
+    heading(
+      fileName(file),
+      `${clock(file.duration)} · ${count(items.length, "item")} · ${fileFacts(file)}`,
+    ),
     shown.element,
     h("section", { class: "panel", "aria-label": "Timeline" }, timeline, form({}, add, input)),
     grid(hits, { signal }),
@@ -68,8 +78,15 @@ function lane(name, content) {
 }
 
 function ruler(duration) {
-  const times = Array.from({ length: RULER_MARKS + 1 }, (_, mark) => (mark * duration) / RULER_MARKS);
-  return h("div", { class: "ruler" }, times.map((time) => h("span", {}, clock(time))));
+  const times = Array.from(
+    { length: RULER_MARKS + 1 },
+    (_, mark) => (mark * duration) / RULER_MARKS,
+  );
+  return h(
+    "div",
+    { class: "ruler" },
+    times.map((time) => h("span", {}, clock(time))),
+  );
 }
 
 /** For the pointer only: the keyboard has the slider above and the grid below. */
@@ -78,7 +95,11 @@ function shots(items, duration, seek) {
     const share = (end - start) / duration;
     const style = { left: `${(100 * start) / duration}%`, width: `${100 * share}%` };
     const picture = share >= MIN_PICTURED_SHARE && h("img", { src: thumbnail(id), alt: "" });
-    return h("span", { style, title: `${clock(start)} – ${clock(end)}`, onclick: () => seek(start) }, picture);
+    return h(
+      "span",
+      { style, title: `${clock(start)} – ${clock(end)}`, onclick: () => seek(start) },
+      picture,
+    );
   };
   return h("div", { class: "shots" }, items.map(block));
 }
@@ -90,6 +111,11 @@ function area(items, scores, duration, seek) {
     const { left, width } = event.currentTarget.getBoundingClientRect();
     seek((duration * (event.clientX - left)) / width);
   };
-  const frame = { class: "strip", viewBox: `0 0 ${duration} 1`, preserveAspectRatio: "none", onclick };
+  const frame = {
+    class: "strip",
+    viewBox: `0 0 ${duration} 1`,
+    preserveAspectRatio: "none",
+    onclick,
+  };
   return svg("svg", frame, svg("path", { d: bars.join("") }));
 }

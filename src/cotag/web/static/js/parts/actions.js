@@ -7,18 +7,28 @@ import { judge } from "./corrections.js";
 
 const ACTIONS = [
   {
-    key: "y", label: "Yes", symbol: "yes", judges: true,
-    run: (hit, concept) => judge(hit, concept, true), pressed: (hit) => hit.label === true,
+    key: "y",
+    label: "Yes",
+    symbol: "yes",
+    judges: true,
+    run: (hit, concept) => judge(hit, concept, true),
+    pressed: (hit) => hit.label === true,
   },
   {
-    key: "n", label: "No", symbol: "no", judges: true,
-    run: (hit, concept) => judge(hit, concept, false), pressed: (hit) => hit.label === false,
+    key: "n",
+    label: "No",
+    symbol: "no",
+    judges: true,
+    run: (hit, concept) => judge(hit, concept, false),
+    pressed: (hit) => hit.label === false,
   },
-  { key: "c", label: "Collect", symbol: "collect", run: toggleCollected, pressed: isCollected },
   {
-    key: "m", label: "More like this", symbol: "similar",
+    key: "m",
+    label: "More like this",
+    symbol: "similar",
     run: (hit) => go(address("/", { like: hit.id })),
   },
+  { key: "c", label: "Collect", symbol: "collect", run: toggleCollected, pressed: isCollected },
 ];
 
 /** Yes and no need a concept to be about. */
@@ -30,7 +40,12 @@ function available(concept) {
 export function actionButtons(hit, concept, options) {
   const actions = available(concept);
   const buttons = actions.map(({ key, label, symbol, run }) =>
-    button(label, () => run(hit, concept), { symbol, look: symbol, key: key.toUpperCase(), ...options }),
+    button(label, () => run(hit, concept), {
+      symbol,
+      look: symbol,
+      key: key.toUpperCase(),
+      ...options,
+    }),
   );
   const update = () =>
     actions.forEach(({ pressed }, index) => pressed && (buttons[index].ariaPressed = pressed(hit)));

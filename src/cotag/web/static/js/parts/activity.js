@@ -26,7 +26,11 @@ export function watchActivity(banner) {
       banner.hidden = true;
       return refresh();
     };
-    const report = h("a", { href: "/library", onclick: () => (banner.hidden = true) }, "See the report");
+    const report = h(
+      "a",
+      { href: "/library", onclick: () => (banner.hidden = true) },
+      "See the report",
+    );
     put(banner, h("strong", {}, "Indexing has ended"), report, button("Update this page", update));
   }
 

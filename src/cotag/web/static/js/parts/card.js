@@ -34,7 +34,8 @@ export function card(hit, { concept, scored }) {
   const element = h("li", { class: "card", "data-id": hit.id }, link, tools);
 
   function update() {
-    score.textContent = { true: "Yes", false: "No" }[hit.label] ?? (scored ? percent(hit.score) : "");
+    score.textContent =
+      { true: "Yes", false: "No" }[hit.label] ?? (scored ? percent(hit.score) : "");
     element.dataset.label = hit.label ?? "";
     actions.update();
   }

@@ -4,17 +4,22 @@ import { get, post, remove } from "../core/api.js";
 import { announce } from "../core/events.js";
 import { count } from "../core/format.js";
 import { toast } from "../core/toast.js";
+import { turns } from "../core/turns.js";
 
+const inTurn = turns();
 let members = new Set();
 
 export function activeList() {
   return localStorage.getItem("list") ?? "Selects";
 }
 
+/** Make a list the active one, and return its entries. */
 export async function activate(name) {
+  const entries = await inTurn(() => get("list", { name }));
   localStorage.setItem("list", name);
-  members = new Set((await get("list", { name })).map(({ id }) => id));
-  announce("collected");
+  members = new Set(entries.map(({ id }) => id));
+  announce("collected", entries);
+  return entries;
 }
 
 export function isCollected({ id }) {

@@ -21,8 +21,16 @@ export function explanation({ concept, raw, score, label, influences, learned })
       "li",
       { class: weight > 0 ? "raises" : "lowers" },
       name,
-      h("span", { class: "axis" }, h("span", { style: { width: `${(50 * Math.abs(weight)) / largest}%` } })),
-      h("span", { title: "Change in log-odds" }, `${weight > 0 ? "+" : "−"}${Math.abs(weight).toFixed(2)}`),
+      h(
+        "span",
+        { class: "axis" },
+        h("span", { style: { width: `${(50 * Math.abs(weight)) / largest}%` } }),
+      ),
+      h(
+        "span",
+        { title: "Change in log-odds" },
+        `${weight > 0 ? "+" : "−"}${Math.abs(weight).toFixed(2)}`,
+      ),
     );
   const figure = (value, caption) => h("div", {}, h("strong", {}, value), h("small", {}, caption));
   return [

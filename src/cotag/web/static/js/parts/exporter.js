@@ -35,19 +35,34 @@ async function download(params) {
 
 /** `selection` holds the API's parameters for a search or a list; none mean the whole library. */
 export function exportButton(what, selection) {
-  return button("Export", () => openExporter(what, selection), { symbol: "export", look: "primary" });
+  return button("Export", () => openExporter(what, selection), {
+    symbol: "export",
+    look: "primary",
+  });
 }
 
 function openExporter(what, selection) {
   const last = localStorage.getItem("format") ?? "fcp7";
   const top = h("input", { name: "top", type: "number", min: 1, placeholder: "All" });
-  const handles = h("input", { name: "handles", type: "number", min: 0, step: "any", placeholder: "0" });
+  const handles = h("input", {
+    name: "handles",
+    type: "number",
+    min: 0,
+    step: "any",
+    placeholder: "0",
+  });
   const adapt = (format) => (handles.disabled = !TIMELINES.some(([name]) => name === format));
   const choice = ([value, name, use]) =>
     h(
       "label",
       { class: "choice" },
-      h("input", { type: "radio", name: "format", value, checked: value === last, onchange: () => adapt(value) }),
+      h("input", {
+        type: "radio",
+        name: "format",
+        value,
+        checked: value === last,
+        onchange: () => adapt(value),
+      }),
       h("span", {}, h("strong", {}, name), h("small", {}, use)),
     );
   const group = (legend, formats) =>
@@ -61,6 +76,11 @@ function openExporter(what, selection) {
     { title: `Export ${what}`, verb: "Download", act, done: (name) => toast(`Downloaded ${name}`) },
     group("Timelines", TIMELINES),
     group("Tags and data", DATA),
-    h("div", { class: "fields" }, field("Number of items", top), field("Handles, in seconds", handles)),
+    h(
+      "div",
+      { class: "fields" },
+      field("Number of items", top),
+      field("Handles, in seconds", handles),
+    ),
   );
 }

@@ -12,7 +12,11 @@ const INPUTS = [
   ["max_duration", "Longest, in seconds", SECONDS],
   ["per_file", "Most hits per file", { type: "number", min: 1 }],
 ];
-const KINDS = [["", "Everything"], ["video", "Videos"], ["photo", "Photos"]];
+const KINDS = [
+  ["", "Everything"],
+  ["video", "Videos"],
+  ["photo", "Photos"],
+];
 export const FILTERS = ["kind", ...INPUTS.map(([name]) => name)];
 
 export function withoutFilters() {
@@ -22,9 +26,14 @@ export function withoutFilters() {
 /** The panel, and the button that shows and hides it. It starts open if a filter is set. */
 export function filters(params) {
   const active = FILTERS.filter((name) => params.get(name)).length;
-  const kinds = KINDS.map(([value, name]) => h("option", { value, selected: value === params.get("kind") }, name));
+  const kinds = KINDS.map(([value, name]) =>
+    h("option", { value, selected: value === params.get("kind") }, name),
+  );
   const input = ([name, label, attributes]) =>
-    field(label, h("input", { id: `filter-${name}`, name, value: params.get(name), ...attributes }));
+    field(
+      label,
+      h("input", { id: `filter-${name}`, name, value: params.get(name), ...attributes }),
+    );
   const panel = form(
     { class: "panel filters", "aria-label": "Filters", hidden: !active },
     (values) => go(amended(values)),
@@ -42,7 +51,8 @@ export function filters(params) {
     opener.ariaExpanded = !panel.hidden;
   };
   const opener = button(active ? `Filters (${active})` : "Filters", flip, {
-    symbol: "filter", "aria-expanded": String(active > 0),
+    symbol: "filter",
+    "aria-expanded": String(active > 0),
   });
   return { panel, opener, active };
 }

@@ -30,7 +30,9 @@ export function grid(first, { load, concept, known, scored, signal }) {
 
   function append(hits) {
     const shown = new Set(cards.map(({ hit }) => hit.id));
-    const added = hits.filter(({ id }) => !shown.has(id)).map((hit) => card(hit, { concept, scored }));
+    const added = hits
+      .filter(({ id }) => !shown.has(id))
+      .map((hit) => card(hit, { concept, scored }));
     list.append(...added.map(({ element }) => element));
     cards.push(...added);
     // Observing again reports at once if the foot is still in sight.
@@ -78,7 +80,9 @@ export function grid(first, { load, concept, known, scored, signal }) {
   append(first);
   select(0);
 
-  list.addEventListener("focusin", (event) => select(indexOf(event.target.closest("li").dataset.id)));
+  list.addEventListener("focusin", (event) =>
+    select(indexOf(event.target.closest("li").dataset.id)),
+  );
   bindKeys(list, {
     ArrowLeft: () => focus(current - 1),
     ArrowRight: () => focus(current + 1),
@@ -90,13 +94,17 @@ export function grid(first, { load, concept, known, scored, signal }) {
   });
   hear("viewing", ({ id }) => select(indexOf(id)), signal);
   hear("collected", () => cards.forEach(({ update }) => update()), signal);
-  hear("labelled", (change) => {
-    if (!concept || change.concept !== concept) return;
-    const judged = cards[indexOf(change.id)];
-    if (judged) judged.hit.label = change.value;
-    judged?.update();
-    inTurn(() => rerank(change.id));
-  }, signal);
+  hear(
+    "labelled",
+    (change) => {
+      if (!concept || change.concept !== concept) return;
+      const judged = cards[indexOf(change.id)];
+      if (judged) judged.hit.label = change.value;
+      judged?.update();
+      inTurn(() => rerank(change.id));
+    },
+    signal,
+  );
   signal.addEventListener("abort", () => nearFoot.disconnect());
   const hits = () => cards.map(({ hit }) => hit);
   browse({ concept, known, hits, leave: () => focus(current) }, signal);

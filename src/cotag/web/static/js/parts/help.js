@@ -21,7 +21,11 @@ const SHORTCUTS = [
 
 export function showHelp() {
   const row = ([keys, effect]) => [
-    h("dt", {}, keys.split(" ").map((key) => h("kbd", {}, key))),
+    h(
+      "dt",
+      {},
+      keys.split(" ").map((key) => h("kbd", {}, key)),
+    ),
     h("dd", {}, effect),
   ];
   const content = h(
@@ -29,7 +33,11 @@ export function showHelp() {
     {},
     h("h2", {}, "Keyboard shortcuts"),
     h("dl", { class: "shortcuts" }, SHORTCUTS.map(row)),
-    h("footer", {}, button("Close", () => dialog.close())),
+    h(
+      "footer",
+      {},
+      button("Close", () => dialog.close()),
+    ),
   );
   const dialog = openDialog("Keyboard shortcuts", "sheet", content);
 }

@@ -18,7 +18,11 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
   const readout = h("span", { class: "readout" });
   const problem = h("p", { class: "overlay", role: "alert", hidden: true });
   const slider = h("input", {
-    type: "range", min: 0, max: file.duration, step: "any", "aria-label": "Position",
+    type: "range",
+    min: 0,
+    max: file.duration,
+    step: "any",
+    "aria-label": "Position",
     oninput: () => (dragging = true),
     onchange: () => seek(slider.valueAsNumber),
   });
@@ -97,7 +101,8 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
   }
 
   function onError() {
-    if (!direct) return fail("This video cannot be played. Its file may be damaged or have changed.");
+    if (!direct)
+      return fail("This video cannot be played. Its file may be damaged or have changed.");
     direct = false;
     seek(slider.valueAsNumber, autoplay);
   }

@@ -22,7 +22,10 @@ export function tagPanel(id, searched, signal) {
     const { concept } = tag;
     const answer = (label, value, symbol) =>
       button(`${label}: ${concept}`, () => judge({ id, label: tag.label }, concept, value), {
-        id: `tag-${symbol}-${index}`, symbol, look: `quiet ${symbol}`, bare: true,
+        id: `tag-${symbol}-${index}`,
+        symbol,
+        look: `quiet ${symbol}`,
+        bare: true,
         "aria-pressed": String(tag.label === value),
       });
     const explain = () => {
@@ -52,18 +55,25 @@ export function tagPanel(id, searched, signal) {
     const why = chosen && (await get("explanation", { id, concept: chosen }));
     if (why) tags.set(why.concept, why);
     const focused = list.contains(document.activeElement) && document.activeElement.id;
-    put(list, tags.size ? [...tags.values()].map(row) : h("li", { class: "muted" }, "No tags yet."));
+    put(
+      list,
+      tags.size ? [...tags.values()].map(row) : h("li", { class: "muted" }, "No tags yet."),
+    );
     put(reasons, why && explanation(why));
     if (focused) document.getElementById(focused)?.focus();
   }
 
-  hear("labelled", (change) => {
-    if (change.id !== id) return;
-    // An undone label may have taken its new concept with it.
-    if (change.value === null) tags.delete(change.concept);
-    chosen = change.value !== null || change.concept === searched ? change.concept : null;
-    inTurn(load);
-  }, signal);
+  hear(
+    "labelled",
+    (change) => {
+      if (change.id !== id) return;
+      // An undone label may have taken its new concept with it.
+      if (change.value === null) tags.delete(change.concept);
+      chosen = change.value !== null || change.concept === searched ? change.concept : null;
+      inTurn(load);
+    },
+    signal,
+  );
   inTurn(load);
 
   const input = conceptInput({ placeholder: "Add a tag", required: true });

@@ -55,7 +55,8 @@ function fill(hit, concept, signal) {
     const index = page.hits().findIndex(({ id }) => id === hit.id);
     return index < 0 ? undefined : page.hits()[index + step];
   };
-  const step = (by) => () => neighbour(by) && go(amended({ item: neighbour(by).id }), { replace: true });
+  const step = (by) => () =>
+    neighbour(by) && go(amended({ item: neighbour(by).id }), { replace: true });
   const plain = { look: "quiet", bare: true };
   const shown = stage(hit, { signal });
   const actions = actionButtons(hit, concept);
@@ -69,8 +70,18 @@ function fill(hit, concept, signal) {
     h(
       "header",
       {},
-      h("div", {}, h("h2", { title: file.path }, fileName(file)), h("p", {}, span + fileFacts(file))),
-      button("Previous", step(-1), { ...plain, symbol: "previous", key: "←", disabled: !neighbour(-1) }),
+      h(
+        "div",
+        {},
+        h("h2", { class: "name", title: file.path }, fileName(file)),
+        h("p", {}, span + fileFacts(file)),
+      ),
+      button("Previous", step(-1), {
+        ...plain,
+        symbol: "previous",
+        key: "←",
+        disabled: !neighbour(-1),
+      }),
       button("Next", step(1), { ...plain, symbol: "next", key: "→", disabled: !neighbour(1) }),
       button("Close", () => dialog.close(), { ...plain, symbol: "no", key: "Esc" }),
     ),
@@ -80,7 +91,10 @@ function fill(hit, concept, signal) {
       {},
       concept && h("span", { class: "question" }, `“${concept}”?`),
       actions.buttons,
-      button("Teach", () => teach("", [hit.id]), { symbol: "tag", title: "Teach a concept from this" }),
+      button("Teach", () => teach("", [hit.id]), {
+        symbol: "tag",
+        title: "Teach a concept from this",
+      }),
       isVideo && h("a", { class: "button", href: timeline }, icon("film"), "Timeline"),
     ),
     h("aside", {}, tagPanel(hit.id, page.known ? concept : null, signal)),
