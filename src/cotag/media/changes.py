@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cotag.media.glances import COLUMNS, ROWS, Glance, camera_shift, halved
-from cotag.media.shots import Moment
+from cotag.media.moments import Moment
 
 # A change counts once it has lasted this many seconds.
 LASTING = Fraction(1)

@@ -11,6 +11,8 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
+# FFmpeg's names for two families of containers.
+MP4, MATROSKA = "mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm"
 ARTWORK = Disposition.attached_pic | Disposition.timed_thumbnails
 # FFmpeg's own assumption for a stream that states no rate.
 DEFAULT_RATE = Fraction(25)
@@ -18,6 +20,8 @@ DEFAULT_RATE = Fraction(25)
 HIGHEST_RATE = 240
 # No format has pixels further from square than this, so a larger figure is damage.
 WIDEST_PIXEL = 4
+# FFmpeg's field orders "unknown" and "progressive".
+NOT_INTERLACED = (0, 1)
 DATE_TAGS = ("com.apple.quicktime.creationdate", "creation_time", "date", "modification_date")
 
 
@@ -50,6 +54,11 @@ def main_stream(container: InputContainer) -> VideoStream | None:
     """The largest moving picture that there is a decoder for."""
     streams = [s for s in container.streams.video if s.cctx and not s.disposition & ARTWORK]
     return max(streams, key=lambda s: s.cctx.width * s.cctx.height, default=None)
+
+
+def progressive(stream: VideoStream) -> bool:
+    """Whether the stream is not known to be interlaced."""
+    return stream.cctx.field_order in NOT_INTERLACED
 
 
 def orientation(stream: VideoStream) -> Orientation:

@@ -10,7 +10,7 @@ from PIL import Image
 from cotag.arrays import Picture
 from cotag.media.glances import halved
 from cotag.media.pictures import Renderer
-from cotag.media.shots import Moment
+from cotag.media.moments import Moment
 
 MOST_CANDIDATES = 24
 # The keyframe is the sharpest of this share of the candidates, those most typical of the part.

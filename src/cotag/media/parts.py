@@ -11,7 +11,7 @@ from cotag.media.changes import Changes
 from cotag.media.geometry import shrunk
 from cotag.media.keyframes import Candidates, Repeats
 from cotag.media.pictures import Renderer
-from cotag.media.shots import SHORTEST_SHOT, Moment, moments
+from cotag.media.moments import SHORTEST_SHOT, Moment, moments
 from cotag.media.video import Frame, Video
 
 # Deblocking is skipped where pictures are shrunk to less than this share, which hides the blocks.
@@ -44,9 +44,9 @@ def read_parts(video: Video, side: int) -> Iterator[Part]:
         on_tick = -frame.start % SHORTEST_SHOT < frame.end - frame.start
         return renderer.shrink(frame.image) if on_tick else None
 
-    frames = video.frames(rough=height < ROUGH_SCALE * video.info.height)
+    judged = moments(video, rough=height < ROUGH_SCALE * video.info.height, keep=sample)
     start = Fraction(0)
-    for shot, end, candidates in _stretches(moments(video, frames, sample)):
+    for shot, end, candidates in _stretches(judged):
         key_time, picture = candidates.best(renderer)
         yield Part(shot, start, end, key_time, picture, repeats.find(picture))
         start = end

@@ -64,7 +64,7 @@ def _read(image: Image.Image, side: int) -> Photo:
     exif = image.getexif()
     small = _in_eight_bits(image).resize(
         shrunk(width, height, side),
-        Image.Resampling.BICUBIC,
+        Image.Resampling.BILINEAR,
         box=drafted[1] if drafted else None,
         reducing_gap=2,
     )

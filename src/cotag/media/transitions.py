@@ -5,7 +5,7 @@ The figures were chosen on edits made by `benchmarks/footage.py`.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,68 +15,94 @@ from cotag.media.glances import Glance, blank, halved
 from cotag.media.likeness import unlikeness
 
 # A cut changes the picture by this much a cell, this many times more than the frames around it do,
-LEAST_JUMP, JUMP_RATIO, NEIGHBOURS = 2.0, 1.4, 5
+LEAST_JUMP, JUMP_RATIO = 2.0, 1.4
 # and leaves it more unlike than they do by this much.
 CUT_UNLIKENESS = 0.25
+# "Around" is this many seconds to either side, and no fewer frames than this.
+AROUND, FEWEST_AROUND = 0.28, 3
 
 # Half the lengths, in seconds, at which dissolves are looked for.
 HALF_SPANS = (0.04, 0.08, 0.12, 0.2, 0.32, 0.48, 0.72, 1.08, 1.6)
-LEAST_CHANGE = 4.0
-DISSOLVE_UNLIKENESS = 0.42
+# The ends of a dissolve differ by this much a cell, by this share of their variance,
+LEAST_CHANGE, LEAST_SHARE = 4.0, 0.15
+# and are this unlike.
+DISSOLVE_UNLIKENESS = 0.45
+# Its middle has lost this share of the contrast and detail that a blend would,
+LEAST_LOSS = 0.35
+# and this share of its cells are halfway.
+LEAST_BETWEEN = 0.35
 # Weights of a logistic regression between dissolves and movement, rounded. See `_dissolves`.
 BEND_WEIGHT, CONTRAST_WEIGHT, LEAST_EVIDENCE = 0.6, 0.3, 0.5
-WORST_FIT = 0.85
+CHANGE_WEIGHT = 0.1
 # The share of the way from one picture to the other within which a frame counts as clean.
 CLEAN = 0.08
+# A fade in lasts while contrast grows by this factor a frame.
+FADE_GROWTH = 1.015
 
 # Where signs lie close together, the boundary goes to the strongest. A cut's is its unlikeness.
 DISSOLVE_STRENGTH, UNBLANK_STRENGTH = 0.1, 2.0
 
 
-@dataclass(frozen=True)
-class Signs:
-    """For each frame: how strongly it claims to begin a shot, and if it is blended or blank."""
+class Sign(NamedTuple):
+    """How strongly a frame claims to begin a shot, and if it is neither blank nor blended."""
 
-    strength: Floats
-    blended: Mask
-    blank: Mask
+    strength: float
+    cut: bool
+    blank: bool
+    steady: bool
 
 
 def half_spans(rate: float) -> list[int]:
     """`HALF_SPANS` in frames. A frame's signs depend on twice the last of these to either side."""
-    return sorted({max(1, round(seconds * rate)) for seconds in HALF_SPANS} | {1, 2, NEIGHBOURS})
+    return sorted({max(1, round(seconds * rate)) for seconds in HALF_SPANS} | {1, 2, FEWEST_AROUND})
 
 
-def find_signs(glances: Glance, rate: float, wanted: slice) -> Signs:
+def find_signs(glances: Glance, rate: float, wanted: slice) -> Iterator[Sign]:
     """The signs of the `wanted` frames of a stack. The others serve as their surroundings."""
     coarse, halves = halved(glances), half_spans(rate)
     near = range(len(glances))[max(0, wanted.start - halves[-1]) : wanted.stop + halves[-1]]
-    cuts = _cuts(glances, coarse, near)
+    cuts = _cuts(glances, coarse, max(FEWEST_AROUND, round(AROUND * rate)), near)
     strength, blended, empty = cuts.copy(), np.zeros(len(glances), bool), blank(glances)
     for first, middle, end in _dissolves(glances, coarse, cuts > 0, halves, near):
         blended[first:end] = True
         strength[middle] = DISSOLVE_STRENGTH
+    contrast = coarse[:, 0].std(axis=(1, 2))
+    blended |= _fading_in(contrast, empty) | _fading_in(contrast[::-1], empty[::-1])[::-1]
     strength[1:][empty[:-1] & ~empty[1:]] = UNBLANK_STRENGTH
-    return Signs(strength[wanted], blended[wanted], empty[wanted])
+    columns = strength, cuts > 0, empty, ~(empty | blended)
+    return map(Sign, *(column[wanted].tolist() for column in columns))
 
 
-def _cuts(glances: Glance, coarse: Floats, near: range) -> Floats:
+def jumps(coarse: Floats) -> Floats:
+    """How much each of a stack differs from the one before, on average over its cells."""
+    steps = coarse[1:] - coarse[:-1]
+    return np.append(0, np.abs(steps, out=steps).mean(axis=(1, 2, 3)))
+
+
+def _cuts(glances: Glance, coarse: Floats, around: int, near: range) -> Floats:
     """The unlikeness to the frame before at each cut, and 0 elsewhere."""
-    jumps = np.append(0, np.abs(coarse[1:] - coarse[:-1]).mean(axis=(1, 2, 3)))
-    windows = sliding_window_view(np.pad(jumps, NEIGHBOURS), 2 * NEIGHBOURS + 1)
+    jump = jumps(coarse)
+    windows = sliding_window_view(np.pad(jump, around), 2 * around + 1)
     # The fourth largest jump is of ordinary movement even beside a flash or repeated frames.
-    usual = np.arange(len(jumps)) - NEIGHBOURS + windows.argsort(axis=1)[:, -4]
-    usual = usual.clip(0, len(jumps) - 1)
+    usual = np.arange(len(jump)) - around + windows.argsort(axis=1)[:, -4]
+    usual = usual.clip(0, len(jump) - 1)
     cuts = np.zeros(len(glances))
-    for frame in np.flatnonzero(jumps > LEAST_JUMP + JUMP_RATIO * jumps[usual]):
+    for frame in np.flatnonzero(jump > LEAST_JUMP + JUMP_RATIO * jump[usual]):
         if frame in near:
             unlike, other = unlikeness(glances[frame - 1], glances[frame]), usual[frame]
             if unlike > CUT_UNLIKENESS and (
-                jumps[other] < LEAST_JUMP
+                jump[other] < LEAST_JUMP
                 or unlike - unlikeness(glances[other - 1], glances[other]) > CUT_UNLIKENESS
             ):
                 cuts[frame] = unlike
     return cuts
+
+
+def _fading_in(contrast: Floats, empty: Mask) -> Mask:
+    """The frames after a blank one for as long as their contrast keeps growing."""
+    growing = np.append(contrast[1:] > FADE_GROWTH * contrast[:-1], False)
+    stops = np.where(empty | ~growing, np.arange(len(empty)), 0)
+    return empty[np.maximum.accumulate(stops)]
 
 
 def _dissolves(
@@ -89,13 +115,14 @@ def _dissolves(
     """
     points = (coarse - coarse.mean(axis=(2, 3), keepdims=True)).reshape(len(coarse), -1)
     taken = np.zeros(len(glances), bool)
-    for misfit, middle, half in sorted(_spans(points, cuts, halves)):
+    for _, misfit, middle, half in sorted(_spans(points, cuts, halves)):
         first, last = middle - half, middle + half
         if middle not in near or taken[max(first, middle - 2) : middle + 3].any():
             continue
-        evidence = _between(*glances[[first, middle, last], 0]) - misfit
-        # No two real pictures are more unlike than 0.8, so most spans end here.
-        if evidence + 0.8 < LEAST_EVIDENCE:
+        three = glances[[first, middle, last], 0].astype(np.float32)
+        between = _between(*three)
+        evidence = between - misfit
+        if between < LEAST_BETWEEN or _detail_lost(three) < LEAST_LOSS:
             continue
         unlike = unlikeness(glances[first], glances[last])
         if unlike > DISSOLVE_UNLIKENESS and evidence + unlike > LEAST_EVIDENCE:
@@ -109,8 +136,10 @@ def _dissolves(
             taken[begin:end] = True
 
 
-def _spans(points: Floats, cuts: Mask, halves: list[int]) -> Iterator[tuple[float, int, int]]:
-    """The misfit, middle and half length of each span that fits a blend better than those beside it."""
+def _spans(
+    points: Floats, cuts: Mask, halves: list[int]
+) -> Iterator[tuple[float, float, int, int]]:
+    """Rank, misfit, middle and half length of each span that ranks ahead of those beside it."""
     halves = [half for half in halves if 2 * half < len(points)]
     count, cells = points.shape
     products = {
@@ -126,19 +155,27 @@ def _spans(points: Floats, cuts: Mask, halves: list[int]) -> Iterator[tuple[floa
         # A frame with far less contrast than a blend is a flash or a blur.
         contrast = 1 + np.abs((mm + 1) / (blend + 1) - 1)
         misfit = BEND_WEIGHT * bend + CONTRAST_WEIGHT * contrast
-        misfit[(change < LEAST_CHANGE**2) | (passed[2 * half :] > passed[: -2 * half])] = np.inf
-        # Among equal fits the span that changes most is centred best.
-        rank = misfit - 0.1 * np.log(change + 1)
+        misfit[change < np.maximum(LEAST_CHANGE**2, LEAST_SHARE * (aa + bb))] = np.inf
+        misfit[(aa + bb) / 2 - mm < LEAST_LOSS * change / 4] = np.inf
+        misfit[passed[2 * half :] > passed[: -2 * half]] = np.inf
+        # Among equal fits the span that changes most covers its dissolve best.
+        rank = misfit - CHANGE_WEIGHT * np.log(change + 1)
         reach = (half + 1) // 2
         best = sliding_window_view(np.pad(rank, reach, "edge"), 2 * reach + 1).min(axis=1)
-        for first in np.flatnonzero((rank == best) & (misfit < WORST_FIT)):
-            yield float(misfit[first]), int(first) + half, half
+        for first in np.flatnonzero((rank == best) & (misfit < np.inf)):
+            yield float(rank[first]), float(misfit[first]), int(first) + half, half
 
 
-def _between(first: Glance, middle: Glance, last: Glance) -> float:
+def _between(first: Floats, middle: Floats, last: Floats) -> float:
     """Of the cells that change clearly, the share that are near halfway in the middle frame."""
-    start, end = first.astype(np.int16), last.astype(np.int16)
-    change = np.abs(end - start)
-    halfway = np.abs(start + end - middle - middle) < 0.6 * change
+    change = np.abs(last - first)
+    halfway = np.abs(first + last - 2 * middle) < 0.6 * change
     changed = change > 16
     return np.count_nonzero(halfway & changed) / (np.count_nonzero(changed) + 20)
+
+
+def _detail_lost(three: Floats) -> float:
+    """The detail that the middle picture lacks, over what a blend of the outer two would lack."""
+    edges = (three[..., 1:] - three[..., :-1]).reshape(3, -1)
+    (aa, _, ab), (_, mm, _), (_, _, bb) = np.einsum("ic,jc->ij", edges, edges).tolist()
+    return float(((aa + bb) / 2 - mm) / ((aa + bb - 2 * ab) / 4 + 1))

@@ -1,10 +1,10 @@
-"""Opening a video safely, and decoding all of it that can be decoded."""
+"""Opening a video safely, and reading its frames with their times."""
 
 import itertools
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -15,11 +15,10 @@ from av.format import Flags
 
 from cotag.errors import CotagError
 from cotag.media.clock import in_order
+from cotag.media.decoder import MAX_FRAME_PIXELS, Decoder
 from cotag.media.header import VideoInfo, describe, main_stream, orientation
 from cotag.media.kinds import open_file
 
-# Above the 80 megapixels of a 12K cinema camera.
-MAX_FRAME_PIXELS = 100_000_000
 # In broadcast and disc streams a longer leap, in seconds, is a splice. FFmpeg has the same figure.
 LONGEST_GAP = 10
 # Headers round, and count padding: a file may end this many seconds early and still be whole.
@@ -28,10 +27,14 @@ SLACK = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """A decoded frame and when it is shown, in seconds from the first frame."""
+    """A decoded frame, which stands for `count` frames until the next decoded one.
+
+    Times are seconds from the first frame.
+    """
 
     start: Fraction
     end: Fraction
+    count: int
     image: av.VideoFrame
 
 
@@ -49,79 +52,79 @@ class Video:
         self.stream = stream
         self.info: VideoInfo = describe(container, stream)
         self.orientation = orientation(stream)
+        self.decoder = Decoder(container, stream)
         self.damage: str | None = None
         self.position = Fraction(0)
         """How many seconds have been decoded."""
-        self._faults = 0
-        self._reached = -math.inf
+        self.origin: Fraction | None = None
+        """The time of the first frame on the file's own clock."""
 
-    def frames(self, *, rough: bool = False) -> Iterator[Frame]:
-        """Every frame, once. `rough` skips deblocking, which no much smaller copy would show."""
+    def frames(self, *, rough: bool = False, sparse: bool = False) -> Iterator[Frame]:
+        """The frames from first to last; an open video gives them once.
+
+        `rough` skips deblocking, which no much smaller copy would show. `sparse` skips frames from
+        which no other is predicted, in files where they can be found again.
+        """
         if rough:
             self.stream.cctx.options["skip_loop_filter"] = "all"
-        yield from self.timed(self.images())
+        if sparse:
+            self.decoder.skip_before = math.inf
+        yield from self._timed(self.decoder.images())
         if not self.position:
             raise CotagError(f"{self.path}: no frame could be decoded")
         self.damage = self._damage()
         self.info = replace(self.info, duration=self.position)
 
-    def images(self) -> Iterator[av.VideoFrame]:
-        """Decode from where the container stands, passing over what is corrupt."""
-        decoder = self.stream.cctx
-        if not decoder.is_open:
-            decoder.thread_type = "AUTO"
-            decoder.options["max_pixels"] = str(MAX_FRAME_PIXELS)
-        for packet in itertools.chain(self._packets(), [None]):
-            try:
-                images = decoder.decode(packet)
-            except av.FFmpegError:
-                self._faults += 1
-                continue
-            for image in images:
-                self._faults += image.is_corrupt
-                yield image
+    def seek(self, origin: Fraction, start: Fraction) -> Iterator[Frame] | None:
+        """Frames from a keyframe no later than `start`, or None if the file cannot be searched."""
+        self.origin = origin
+        self.skip_until(start)
+        # Without an index, a seek may land after the keyframe that is needed.
+        for lead in 0, 1, 4, 16:
+            with suppress(av.FFmpegError, StopIteration):
+                self.container.seek(self.stamp(start - lead), stream=self.stream)
+                frames = self._timed(self.decoder.images(from_keyframe=True))
+                if (first := next(frames)).start <= start:
+                    return itertools.chain([first], frames)
+        return None
 
-    def timed(self, images: Iterator[av.VideoFrame], origin: int | None = None) -> Iterator[Frame]:
-        """Give images their times, counted from the timestamp `origin` or else from the first."""
+    def skip_until(self, time: Fraction) -> None:
+        """Decode no more than is needed to reach the frame that is on screen at this time."""
+        self.decoder.skip_before = self.stamp(time - 1 / self.info.rate)
+
+    def stamp(self, time: Fraction) -> int:
+        """The timestamp of a time, once the origin is known."""
+        return math.floor((time + (self.origin or 0)) / Fraction(self.stream.time_base))
+
+    def _timed(self, images: Iterator[tuple[av.VideoFrame, int]]) -> Iterator[Frame]:
         tick = Fraction(self.stream.time_base)
         step = max(1, round(1 / (self.info.rate * tick)))
         spliced = Flags.ts_discont in Flags(self.container.format.flags)
         longest_gap = float(LONGEST_GAP / tick) if spliced else math.inf
-        stamped = in_order(((image.pts, image) for image in images), step, longest_gap)
+        stamped = in_order(((each[0].pts, each) for each in images), step, longest_gap)
         if (first := next(stamped, None)) is None:
             return
-        stamp, image = first
-        origin = stamp if origin is None else origin
+        stamp, (image, _) = first
+        if self.origin is None:
+            self.origin = stamp * tick
+        origin = self.stamp(Fraction(0))
         start = (stamp - origin) * tick
-        for stamp, following in stamped:
-            self.position = (stamp - origin) * tick
-            yield Frame(start, self.position, image)
-            start, image = self.position, following
-        # Coarse clocks round a frame's length down, so the rate knows better unless it is held.
+        for stamp, (following, skipped) in stamped:
+            end = self.position = (stamp - origin) * tick
+            yield Frame(start, end, 1 + skipped, image)
+            start, image = end, following
+        # Coarse clocks round a frame's length, so the rate knows better unless the frame is held.
         held = image.duration > 1.25 * step
         self.position = start + (image.duration * tick if held else 1 / self.info.rate)
-        yield Frame(start, self.position, image)
-
-    def _packets(self) -> Iterator["av.Packet[av.stream.Stream]"]:
-        """The picture's packets. Those of other streams only show how far the file reaches."""
-        try:
-            for packet in self.container.demux():
-                if packet.pts is not None:
-                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
-                    self._reached = max(self._reached, end)
-                if packet.size and packet.stream is self.stream:
-                    self._faults += packet.is_corrupt
-                    yield packet
-        except av.FFmpegError:
-            self._faults += 1
+        yield Frame(start, self.position, 1, image)
 
     def _damage(self) -> str | None:
         stated = (self.container.duration or 0) / av.time_base
         read = float(self.position)
         in_header = self.container.duration_estimation_method == "stream"
-        if in_header and stated > max(read, self._reached) + SLACK:
+        if in_header and stated > max(read, self.decoder.reached) + SLACK:
             return f"truncated: it ends after {read:.1f} of {stated:.1f} seconds"
-        return "damaged: some frames are corrupt or missing" if self._faults else None
+        return "damaged: some frames are corrupt or missing" if self.decoder.faults else None
 
 
 @contextmanager

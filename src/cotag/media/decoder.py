@@ -1,0 +1,81 @@
+"""Decoding all of a stream that can be decoded, or only the frames that others depend on."""
+
+import heapq
+import itertools
+import math
+import os
+from collections.abc import Iterator
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+from av.video.stream import VideoStream
+
+from cotag.media.header import MATROSKA, MP4, progressive
+
+# Above the 80 megapixels of a 12K cinema camera.
+MAX_FRAME_PIXELS = 100_000_000
+# Each thread holds frames of its own, and more than these add little speed.
+MAX_THREADS = 8
+# In these, a packet is one frame with its true time, and an index leads back to it.
+INDEXED_FORMATS = (MP4, MATROSKA)
+SKIPPING_CODECS = ("h264", "hevc")
+
+
+class Decoder:
+    """Decodes one stream, and counts the faults that it passes over."""
+
+    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
+        self.skip_before = -math.inf
+        """Frames with an earlier timestamp may be skipped if no other is predicted from them."""
+        self.faults = 0
+        self.reached = -math.inf
+        """The latest time, in seconds, that any stream of the file has been seen to reach."""
+        self._container, self._stream = container, stream
+        self._can_skip = (
+            container.format.name in INDEXED_FORMATS
+            and stream.cctx.name in SKIPPING_CODECS
+            and progressive(stream)
+        )
+        stream.cctx.thread_type = "AUTO"
+        stream.cctx.thread_count = min(MAX_THREADS, (os.cpu_count() or 1) + 1)
+        stream.cctx.options["max_pixels"] = str(MAX_FRAME_PIXELS)
+
+    def images(self, *, from_keyframe: bool = False) -> Iterator[tuple[av.VideoFrame, int]]:
+        """Each image from where the container stands, with the number skipped just before it."""
+        codec, packets = self._stream.cctx, self._packets()
+        if from_keyframe:
+            packets = itertools.dropwhile(lambda packet: not packet.is_keyframe, packets)
+        awaited: list[int] = []
+        latest = -math.inf
+        for packet in itertools.chain(packets, [None]):
+            if self._can_skip and packet is not None and packet.pts is not None:
+                # Only a frame that is shown before one already sent: so never the first or last.
+                spare = packet.pts < min(latest, self.skip_before)
+                codec.skip_frame = "NONREF" if spare else "DEFAULT"
+                latest = max(latest, packet.pts)
+                if spare and not packet.is_discard:
+                    heapq.heappush(awaited, packet.pts)
+            try:
+                images = codec.decode(packet)
+            except av.FFmpegError:
+                self.faults += 1
+                continue
+            for image in images:
+                self.faults += image.is_corrupt
+                skipped = 0
+                while awaited and image.pts is not None and awaited[0] <= image.pts:
+                    skipped += heapq.heappop(awaited) < image.pts
+                yield image, skipped
+
+    def _packets(self) -> Iterator["av.Packet[Stream]"]:
+        try:
+            for packet in self._container.demux():
+                if packet.pts is not None:
+                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                    self.reached = max(self.reached, end)
+                if packet.size and packet.stream is self._stream:
+                    self.faults += packet.is_corrupt
+                    yield packet
+        except av.FFmpegError:
+            self.faults += 1

@@ -1,0 +1,142 @@
+"""Video for a browser: the file itself where that plays, else a stream converted on the fly."""
+
+import itertools
+import os
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.container import OutputContainer
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
+from av.video.stream import VideoStream
+
+from cotag.errors import CotagError
+from cotag.media.header import MATROSKA, MP4, progressive
+from cotag.media.pictures import Renderer
+from cotag.media.sound import SAMPLE_RATE, read_sound
+from cotag.media.video import Frame, Video, open_video
+
+# By container: the media type, and the video and audio codecs that current browsers play in it.
+PLAYABLE = {
+    MP4: ("video/mp4", ("h264", "vp9", "av1"), ("aac", "mp3")),
+    MATROSKA: ("video/webm", ("vp8", "vp9", "av1"), ("opus", "vorbis")),
+}
+# A browser's clock may be this many seconds off ours, which is less than a frame.
+CLOCK_TOLERANCE = Fraction(1, 100)
+
+LONGER_SIDE, SHORTER_SIDE = 1280, 720
+# Frames that follow closer than this are left out, which halves the work at 50 and 60 a second.
+SHORTEST_FRAME = Fraction(1, 32)
+TICK = Fraction(1, 90_000)
+ENCODING = {"preset": "superfast", "tune": "zerolatency", "crf": "23"}
+MUXING = {"movflags": "empty_moov+default_base_moof", "frag_duration": "200000"}
+
+
+def direct_type(path: str | os.PathLike[str]) -> str | None:
+    """The media type under which browsers play the file as it is, on cotag's clock, or None."""
+    with open_video(path) as video:
+        container, stream = video.container, video.stream
+        media_type, pictures, sounds = PLAYABLE.get(container.format.name, (None, (), ()))
+        playable = (
+            video.info.codec in pictures
+            and stream.cctx.pix_fmt in ("yuv420p", "yuvj420p")
+            and progressive(stream)
+            and stream is container.streams.video[0]
+            and all(
+                a.cctx and a.cctx.codec.canonical_name in sounds for a in container.streams.audio
+            )
+            and abs((stream.start_time or 0) * stream.time_base) <= CLOCK_TOLERANCE
+        )
+        # Matroska is read as WebM is, but not by every browser.
+        return media_type if playable and Path(path).suffix.lower() != ".mkv" else None
+
+
+def convert(path: str | os.PathLike[str], start: float = 0) -> Generator[bytes, None, None]:
+    """Fragmented MP4 (H.264 and AAC, upright, at most 720p) from `start` seconds to the end.
+
+    Its clock starts at 0 with the frame on screen at `start`. Work is done as the bytes are taken.
+    """
+    # A time that has been through a float may lie just before the frame that it names.
+    begin = Fraction(start) + Fraction(1, 10_000)
+    buffer = _Buffer()
+    with ExitStack() as stack:
+        video = stack.enter_context(open_video(path))
+        frames = _frames_from(video, begin, stack)
+        output = stack.enter_context(av.open(buffer, "w", "mp4", container_options=MUXING))
+        picture = _PictureTrack(output, video)
+        if audible := video.info.audio_channels > 0:
+            sound = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
+            source = stack.enter_context(open_video(path)).container
+            blocks = read_sound(source, (video.origin or 0) + begin)
+        heard, due = 0, Fraction(0)
+        for frame in frames:
+            time = max(Fraction(0), frame.start - begin)
+            if time >= due:
+                picture.add(frame, time)
+                due = time + SHORTEST_FRAME
+            while audible and heard < (frame.end - begin) * SAMPLE_RATE:
+                block = next(blocks)
+                block.pts, block.time_base = heard, Fraction(1, SAMPLE_RATE)
+                heard += block.samples
+                output.mux(sound.encode(block))
+            yield from buffer.take()
+        output.mux(picture.stream.encode())
+        if audible:
+            output.mux(sound.encode())
+    yield from buffer.take()
+
+
+def _frames_from(video: Video, start: Fraction, stack: ExitStack) -> Iterator[Frame]:
+    """Seek with a second reader, and if that fails, decode all the way."""
+    frames = video.frames()
+    first = next(frames)
+    ways: list[Iterator[Frame] | None] = [itertools.chain([first], frames)]
+    if start > 1:
+        seeker = stack.enter_context(open_video(video.path))
+        ways.insert(0, seeker.seek(video.origin or Fraction(0), start))
+    for way in ways:
+        shown = (frame for frame in way or () if frame.end > start)
+        with suppress(StopIteration):
+            return itertools.chain([next(shown)], shown)
+    raise CotagError(f"{video.path}: the video ends before {float(start):.1f} seconds")
+
+
+class _PictureTrack:
+    def __init__(self, output: OutputContainer, video: Video) -> None:
+        size = video.info.width, video.info.height
+        scale = min(1, LONGER_SIDE / max(size), SHORTER_SIDE / min(size))
+        width, height = (max(2, 2 * round(scale * side / 2)) for side in size)
+        self._output = output
+        self._renderer = Renderer(width, height, video.orientation)
+        self._converter = VideoReformatter()
+        self.stream: VideoStream = output.add_stream("libx264", video.info.rate, ENCODING)
+        codec = self.stream.cctx
+        codec.width, codec.height, codec.pix_fmt, codec.time_base = width, height, "yuv420p", TICK
+        codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
+        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+
+    def add(self, frame: Frame, time: Fraction) -> None:
+        picture = self._renderer.finish(self._renderer.shrink(frame.image))
+        image = self._converter.reformat(
+            av.VideoFrame.from_numpy_buffer(picture), format="yuv420p",
+            dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, threads=1,
+        )  # fmt: skip
+        image.pts, image.time_base = round(time / TICK), TICK
+        self._output.mux(self.stream.encode(image))
+
+
+class _Buffer:
+    """What the muxer writes to. It cannot seek, so nothing written is ever changed."""
+
+    def __init__(self) -> None:
+        self._written: list[bytes] = []
+
+    def write(self, data: bytes) -> None:
+        self._written.append(data)
+
+    def take(self) -> Iterator[bytes]:
+        if self._written:
+            data, self._written = b"".join(self._written), []
+            yield data
