@@ -10,6 +10,8 @@ from cotag.metrics.significance import t_test
 
 FEWEST_FOLDS = 3
 """That hold a positive."""
+LEAST_LEAD = 0.25
+"""How far a ranking's MAP must surely lead that of its own reverse, to be more than chance."""
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,12 @@ def held_out_gain(labels: Floats, before: Floats, after: Floats, folds: Ints) ->
     gains = (by_fold(after) - old) / old.mean()
     (low, high), _ = t_test(gains)
     return Gain(float(gains.mean()), low, high)
+
+
+def beats_chance(labels: Floats, scores: Floats, folds: Ints) -> bool:
+    """Whether the scores predict the labels at all, as they do not if the labels are misaligned.
+
+    On such labels any ranking is as good as another, and one that merely breaks ties gains.
+    """
+    lead = held_out_gain(labels, -scores, scores, folds)
+    return lead is not None and lead.low > LEAST_LEAD

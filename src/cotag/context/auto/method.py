@@ -7,7 +7,7 @@ import numpy as np
 from cotag.arrays import Floats, Ints
 from cotag.context.auto.blend import Blend
 from cotag.context.auto.columns import probabilities
-from cotag.context.auto.gain import held_out_gain
+from cotag.context.auto.gain import beats_chance, held_out_gain
 from cotag.context.auto.model import AutoModel, Evidence
 from cotag.context.auto.neighbours import REACHES, window_means
 from cotag.context.auto.samples import labelled_sample, unlabelled_sample, with_neighbours
@@ -68,7 +68,7 @@ class Auto:
         before, after = unlabelled.result(items, reading), probabilities(log_odds)
         gain = held_out_gain(labels, before, after, folds)
         evidence = Evidence(len(rows), gain, gain)
-        if gain is None or gain.low <= 0:
+        if gain is None or gain.low <= 0 or not beats_chance(labels, after, folds):
             return AutoModel(unlabelled, None, evidence), before
         if not unlabelled.reason_to_leave:
             over_scores = held_out_gain(labels, items.scores, after, folds)
