@@ -1,0 +1,1 @@
+"""One experiment a module, each with a `TITLE` and a function `run`."""

@@ -1,0 +1,103 @@
+"""`study`: run the experiments on a folder, and write their page and their numbers."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from cotag.arrays import Ints
+from cotag.detectors.lexicon import read_lexicon
+from cotag.errors import CotagError
+from cotag.output import check_target, replacing
+from cotag.progress import Progress, silent
+from cotag.studies.catalogue import EXPERIMENTS, experiment
+from cotag.studies.charts import styled
+from cotag.studies.collection import Collection, read_collection
+from cotag.studies.findings import Finding, Skipped
+from cotag.studies.report import render
+from cotag.studies.setting import Setting
+from cotag.tables.align import required_columns
+from cotag.tables.sources import write_frame
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def study(
+    folder: PathLike,
+    out: PathLike | None = None,
+    *,
+    only: Sequence[str] = (),
+    other: PathLike | None = None,
+    lexicons: Sequence[PathLike] = (),
+    seed: int = 0,
+    progress: Progress = silent,
+) -> dict[str, Finding]:
+    """Run the experiments, or `only` those named, and return their findings by name.
+
+    With `out`, write a self-contained page there, and each table as CSV in `tables_folder(out)`.
+    `other` is a second study folder, and `lexicons` are files of concepts to try as context.
+    """
+    if unknown := [name for name in only if name not in EXPERIMENTS]:
+        raise CotagError(
+            f'there is no experiment "{unknown[0]}"; choose from {", ".join(EXPERIMENTS)}'
+        )
+    if seed < 0:
+        raise CotagError("the seed must not be negative")
+    if out is not None:
+        _check_page(Path(out), lexicons)
+    collection = read_collection(Path(folder))
+    setting = Setting(
+        Path(folder),
+        collection,
+        None if other is None else read_collection(Path(other)),
+        {Path(path).name: _columns(Path(path), collection) for path in lexicons},
+        seed,
+        partial(progress, ""),
+    )
+    names = [name for name in EXPERIMENTS if name in only or not only]
+    with styled():
+        findings = {
+            name: _run(name, replace(setting, report=partial(progress, name))) for name in names
+        }
+        if out is not None:
+            _write(render(collection, findings, seed), findings, Path(out), lexicons)
+    return findings
+
+
+def tables_folder(page: Path) -> Path:
+    """Where the numbers of a page go: `report-tables` for `report.html`."""
+    return page.with_name(f"{page.stem}-tables")
+
+
+def _check_page(page: Path, inputs: Sequence[PathLike]) -> None:
+    check_target(page, inputs)
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise CotagError(f"{page}: the report is a web page; name it .html")
+    if (folder := tables_folder(page)).exists() and not folder.is_dir():
+        raise CotagError(f"{folder} is in the way of the report's tables; name the page otherwise")
+
+
+def _columns(lexicon: Path, collection: Collection) -> Ints:
+    names = [concept.name for concept in read_lexicon(lexicon)]
+    columns = required_columns(collection.test.scores, names, by_name=True)
+    return np.arange(len(names)) if columns is None else columns
+
+
+def _run(name: str, setting: Setting) -> Finding:
+    try:
+        return experiment(name).run(setting)
+    except Skipped as reason:
+        return Finding([str(reason)], skipped=True)
+
+
+def _write(html: str, findings: dict[str, Finding], page: Path, inputs: Sequence[PathLike]) -> None:
+    tables_folder(page).mkdir(exist_ok=True)
+    for finding in findings.values():
+        for name, table in finding.tables.items():
+            write_frame(table, tables_folder(page) / f"{name}.csv", inputs)
+    with replacing(page) as scratch:
+        scratch.write_text(html, encoding="utf-8", errors="replace")
