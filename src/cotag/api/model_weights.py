@@ -10,17 +10,16 @@ from cotag.context.method import Method, Model
 from cotag.detectors.classic.calibration import Calibration, fit_calibration
 from cotag.detectors.classic.ensemble import Ensemble
 from cotag.detectors.classic.features import Features
+from cotag.learning.logistic import sigmoid
 
-SMALLEST_PROBABILITY = 1e-9
+SMALLEST_PROBABILITY = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
 class Refinement:
-    """A refiner whose results, on whatever scale it gives them, are turned into log-odds."""
+    """A refiner of probabilities, whose results are calibrated again."""
 
     model: Model
-    logarithm: bool
-    """Whether the refiner gives something like probabilities."""
     calibration: Calibration
 
     @classmethod
@@ -30,15 +29,14 @@ class Refinement:
         The refiner adapts to these rows once, so that a picture's score never depends on which
         others it is scored with.
         """
-        items = Items(logits)
+        items = Items(sigmoid(logits))
         model, held_out = method.cross_fit(items, Labels(np.arange(len(labels)), labels))
-        logarithm = bool(held_out.min() >= 0)
-        margins = _margins(held_out, logarithm)
+        margins = _log_odds(held_out)
         calibration = fit_calibration(margins, labels)
-        return cls(model.adapted(items), logarithm, calibration), calibration(margins)
+        return cls(model.adapted(items), calibration), calibration(margins)
 
     def __call__(self, logits: Floats) -> Floats:
-        return self.calibration(_margins(self.model.apply(Items(logits)), self.logarithm))
+        return self.calibration(_log_odds(self.model.apply(Items(sigmoid(logits)))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +53,8 @@ class Weights:
         return self.calibration(self.ensemble.fuse(self.ensemble.decisions(features)))
 
 
-def _margins(scores: Floats, logarithm: bool) -> Floats:
-    # Diffusion can pass 1, where a logit would not exist.
-    return np.log(np.maximum(scores, SMALLEST_PROBABILITY)) if logarithm else scores
+def _log_odds(scores: Floats) -> Floats:
+    """The logit, continued past 1, which diffusion can exceed."""
+    chance, against = np.maximum([scores, 1 - scores], SMALLEST_PROBABILITY)
+    log_odds: Floats = np.log(chance / against)
+    return log_odds

@@ -41,10 +41,10 @@ def fit_calibration(scores: Floats, labels: Floats) -> Calibration:
         error, weight = (chance - truth) * judged, chance * (1 - chance) * judged
         # About the weighted mean score, Newton's steps for slope and offset are independent.
         mass = weight.sum(axis=0) + 1e-6
-        centre = np.vecdot(weight, scores, axis=0) / mass
+        centre = np.sum(weight * scores, axis=0) / mass
         centred = scores - centre
-        gradient = np.vecdot(error, centred, axis=0) + SLOPE_FIRMNESS * (slope - USUAL_SLOPE)
-        curvature = np.vecdot(weight, centred**2, axis=0) + SLOPE_FIRMNESS
+        gradient = np.sum(error * centred, axis=0) + SLOPE_FIRMNESS * (slope - USUAL_SLOPE)
+        curvature = np.sum(weight * centred**2, axis=0) + SLOPE_FIRMNESS
         step = np.clip(-gradient / curvature, np.maximum(SMALLEST_SLOPE - slope, -0.5), 0.5)
         slope = slope + step
         offset = offset - np.clip(error.sum(axis=0) / mass, -1, 1) - centre * step

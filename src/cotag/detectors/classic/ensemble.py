@@ -39,7 +39,8 @@ class Ensemble:
 
 def learnable(labels: Floats) -> Mask:
     """The concepts that have both a positive and a negative."""
-    return np.any(labels == 1, axis=0) & np.any(labels == 0, axis=0)
+    both: Mask = np.any(labels == 1, axis=0) & np.any(labels == 0, axis=0)
+    return both
 
 
 def fit_ensemble(

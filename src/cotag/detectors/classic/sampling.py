@@ -32,4 +32,6 @@ def downsample(labels: Floats) -> Floats:
 def _rarest_judgement(labels: Floats) -> Ints:
     """For each row, the number of its least common (concept, label) pair."""
     judgements = np.hstack([labels == 1, labels == 0])
-    return judgements[:, np.argsort(judgements.sum(axis=0), kind="stable")].argmax(axis=1)
+    by_rarity = np.argsort(judgements.sum(axis=0), kind="stable")
+    rarest: Ints = judgements[:, by_rarity].argmax(axis=1)
+    return rarest

@@ -65,4 +65,5 @@ def trial_scores(values: Floats, labels: Floats, folds: tuple[Ints, Ints]) -> Fl
 def _merit(precision: Floats, positives: Ints) -> Floats:
     """The AP of a few positives is mostly luck, and choosing by it alone loses accuracy."""
     trust = positives / (positives + EVIDENCE)
-    return trust * precision + (1 - trust) * precision.mean(axis=1, keepdims=True)
+    merit: Floats = trust * precision + (1 - trust) * precision.mean(axis=1, keepdims=True)
+    return merit
