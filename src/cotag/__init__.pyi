@@ -2,7 +2,12 @@ from . import context as context
 from . import metrics as metrics
 from .api.detection import detect as detect
 from .api.evaluation import evaluate as evaluate
+from .api.graphs import concept_graph as concept_graph
+from .api.refinement import prepare_refinement as prepare_refinement
 from .api.refinement import refine as refine
+from .api.saving import load_refiner as load_refiner
+from .api.saving import save_refiner as save_refiner
 from .api.training import train as train
 from .errors import CotagError as CotagError
 from .library.library import Library as Library
+from .library.records import Filters as Filters

@@ -1,5 +1,6 @@
 """The `cotag` command: its subcommands, and errors turned into short messages."""
 
+import gc
 import importlib
 import importlib.util
 import sys
@@ -34,6 +35,8 @@ for name in COMMANDS:
 
 def main() -> None:
     """Run the command line."""
+    # Collecting garbage while large libraries load, and at exit, is a tenth of a short command.
+    gc.set_threshold(100_000)
     try:
         app()
     except CotagError as error:
@@ -41,3 +44,5 @@ def main() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"cotag: {place}{error.strerror or error}")
+    finally:
+        gc.freeze()

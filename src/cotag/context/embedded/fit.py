@@ -1,0 +1,77 @@
+"""All that a library learns without labels, in one piece that can be saved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cotag.arrays import Floats, Ints
+from cotag.context.embedded.refiner import TEMPER, EmbeddedRefiner, Field, Scorers
+from cotag.context.embedded.spread import Spread
+from cotag.learning.linear import Linear
+from cotag.learning.ridge import ridge_weights
+
+LEAST_TO_DIFFUSE = 20
+"""Fewer items cannot standardise a column, as diffusion needs."""
+ATTRIBUTION_PENALTY = 0.1
+"""Relative to a score's mean variance: like concepts share the credit instead of cancelling."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The raw and refined scorers of the concepts that give context, the lexicon first."""
+
+    rows: Ints
+    """Where the sample came from."""
+    spread: Spread
+    field: Field
+    scorers: Scorers
+    refiner: EmbeddedRefiner | None
+    """None for a trained model, which has refined its scores itself."""
+
+    def influences(
+        self, concept: int | None, scorer: Scorers, item: Floats, sample: Floats
+    ) -> Floats:
+        """The log-odds that each concept of the field adds to one item's score, to first order.
+
+        A concept lowers the score by taking a larger share of the item than it usually does, and
+        raises or lowers it as far as the scorer follows that concept over the sample.
+        """
+        logits = self.field.logits.decision(sample)
+        own, usual = self.field.logits.decision(item), logits.mean(axis=0)
+        shares = self.field.weights * np.exp(TEMPER * (np.stack([own, usual]) - own.max()))
+        rivalry = np.log1p(np.maximum((shares[1] - shares[0]) / shares[0].sum(), -0.999))
+        centred, opinions = logits - usual, scorer.linear.decision(sample)[:, 0]
+        gram = (centred.T @ centred).astype(np.float64)
+        penalty = ATTRIBUTION_PENALTY * gram.diagonal().mean() + 1e-6
+        if concept is not None:
+            # The concept's own score takes all the credit it can.
+            gram[concept, concept] -= 0.999 * penalty
+        following = ridge_weights(gram, centred.T @ opinions, penalty)
+        return np.asarray(scorer.on_level * rivalry + following * (own - usual))
+
+
+def fit_zero_shot(
+    logits: Linear, own: int, rows: Ints, sample: Floats, graph: Floats | None
+) -> Fit:
+    """Learn from a sample of embeddings; the first `own` of the raw `logits` are the lexicon's."""
+    field = Field.of(logits, own)
+    refiner = EmbeddedRefiner.learn(field, sample)
+    scorers = _diffused(refiner.scorers(logits, sample), field, sample, graph)
+    return Fit(rows, Spread.of(sample), field, scorers, refiner)
+
+
+def fit_trained(
+    columns: list[int], own: int, rows: Ints, sample: Floats, graph: Floats | None
+) -> Fit:
+    """The same for a trained model, whose embedding is its raw logits and then its refined ones."""
+    raw, refined = np.split(np.eye(sample.shape[1], dtype=np.float32), 2, axis=1)
+    bias = np.zeros(len(columns), np.float32)
+    field = Field.of(Linear(raw[:, columns], bias), own)
+    scorers = _diffused(Scorers.plain(Linear(refined[:, columns], bias)), field, sample, graph)
+    return Fit(rows, Spread.of(sample), field, scorers, None)
+
+
+def _diffused(scorers: Scorers, field: Field, sample: Floats, graph: Floats | None) -> Scorers:
+    if graph is None or len(sample) < LEAST_TO_DIFFUSE:
+        return scorers
+    return scorers.diffused(graph, scorers.log_odds(sample, field.levels(sample)))

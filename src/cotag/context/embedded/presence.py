@@ -1,0 +1,33 @@
+"""From a concept's scores over a library: whether it is there at all, and where its tags end."""
+
+import numpy as np
+
+from cotag.arrays import Floats
+from cotag.learning.logistic import sigmoid
+
+MATCH = -1.7
+"""The least log-odds of a hit, a score of 0.15: hits are skimmed, so they reach below tags."""
+TAG_RANGE = 0.25, 0.5
+WITNESSES = 5
+DOUBT = -0.85
+"""Log-odds (a score of 0.3) above which an item is evidence that its concept is present."""
+EVIDENCE_NEEDED = 5.0
+FULL_BURDEN_ITEMS = 3000
+"""The more items, the higher the best wrong ones score; the burden grows up to this many."""
+
+
+def is_present(log_odds: Floats, items: int) -> bool:
+    """Whether one sure item, or a few fairly sure ones, show the concept among so many items."""
+    evidence = np.sort(log_odds[log_odds > DOUBT] - DOUBT)[-WITNESSES:].sum()
+    return bool(evidence > EVIDENCE_NEEDED * np.sqrt(min(items / FULL_BURDEN_ITEMS, 1)))
+
+
+def tag_threshold(log_odds: Floats) -> float:
+    """The score from which tagging gives the best F1, if the scores are right as probabilities."""
+    scores = np.sort(sigmoid(log_odds[log_odds > MATCH]))[::-1]
+    if not len(scores):
+        return TAG_RANGE[1]
+    found = np.cumsum(scores, dtype=np.float64)
+    best_f1 = np.max(2 * found / (np.arange(1, len(scores) + 1) + found[-1]))
+    # An item raises the expected F1 exactly when its probability exceeds half of it.
+    return float(np.clip(best_f1 / 2, *TAG_RANGE))

@@ -1,0 +1,1 @@
+"""The library: its store, the indexing pipeline, scores, labels and search."""

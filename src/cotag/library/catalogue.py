@@ -1,0 +1,225 @@
+"""A library's items as arrays, addressed by row, at one moment."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cotag.arrays import Floats, Ints, Mask
+from cotag.learning.blocks import map_threads, row_blocks
+from cotag.library.derived import Derived, Shelf, digest
+from cotag.library.places import media_files
+from cotag.library.records import Hit
+from cotag.library.store import NotFound, Store
+
+ITEM = np.dtype([("file", "<i4"), ("shot", "<i4"), ("start", "<f8"), ("end", "<f8")])
+"""File 0 marks a row that is not in use; a photo has shot −1 and NaN for its times."""
+UNIT_STEP, LOGIT_STEP = 1 / 32767, 1 / 256
+"""Embeddings are scanned as 16-bit integers, which NumPy widens ten times faster than halves."""
+SCAN_ROWS, THREAD_ROWS = 256, 8192
+"""So many widened rows stay in a core's cache; so many are worth handing to a thread."""
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """Which rows hold an item, and which of those carry on the shot of the row before."""
+
+    live: Mask
+    rows: Ints
+    continues: Mask
+
+
+class Catalogue:
+    """The items of one read transaction."""
+
+    def __init__(self, store: Store, db: sqlite3.Connection, derived: Derived) -> None:
+        self.store, self.db, self.derived = store, db, derived
+        self.model: dict[str, Any] | None = store.setting("model")
+        self.epoch: str = store.setting("epoch")
+        last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'items'").fetchone()
+        self.length: int = last[0] + 1 if last else 0
+        self._removals = store.revision("removals")
+        self.state = self.epoch, self._removals, self.length
+        """Changes whenever the items do."""
+        derived.remember("checked", self.epoch, self._drop_foreign_data)
+
+    def __len__(self) -> int:
+        return len(self.census.rows)
+
+    @cached_property
+    def items(self) -> NDArray[np.void]:
+        """An `ITEM` for each row."""
+        shelf = self.derived.shelf("items", digest(self.epoch, self._removals), ITEM)
+        return self.derived.remember(
+            "items", self.state, lambda: shelf.rows(self.length, self._read_items)
+        )
+
+    @cached_property
+    def census(self) -> Census:
+        def count() -> Census:
+            files, shots = self.items["file"], self.items["shot"]
+            continues = np.zeros(self.length, bool)
+            continues[1:] = (files[1:] == files[:-1]) & (shots[1:] == shots[:-1])
+            return Census(files > 0, np.flatnonzero(files), continues)
+
+        return self.derived.remember("census", self.state, count)
+
+    def embeddings(self, rows: Ints | slice) -> Floats:
+        """Rows × dimensions."""
+        widened: Floats = self._vectors[rows].astype(np.float32)
+        widened *= self._step
+        return widened
+
+    def scan(self, rows: slice, measure: Callable[[Floats, slice], Floats]) -> Floats:
+        """`measure(embeddings, their rows)` over a range of rows, on all cores."""
+        self._vectors  # noqa: B018 - the threads cannot read the database
+
+        def part(outer: slice) -> Floats:
+            first = rows.start + outer.start
+            blocks = row_blocks(outer.stop - outer.start, SCAN_ROWS)
+            spans = (slice(first + block.start, first + block.stop) for block in blocks)
+            return np.concatenate([measure(self.embeddings(span), span) for span in spans])
+
+        parts = row_blocks(rows.stop - rows.start, THREAD_ROWS)
+        return np.concatenate(list(map_threads(part, parts)))
+
+    def row_of(self, id: str) -> int:
+        """The row of the item with this id."""
+        if found := self.db.execute("SELECT row FROM items WHERE id = ?", (id,)).fetchone():
+            return int(found[0])
+        raise NotFound(f'the library has no item "{id}"')
+
+    def rows_of_file(self, number: int) -> Ints:
+        """A file's rows, in order of time."""
+        rows = self.db.execute("SELECT row FROM items WHERE file = ? ORDER BY row", (number,))
+        return np.fromiter((row for (row,) in rows), np.int64)
+
+    def hits(
+        self, rows: Ints, scores: Floats, labels: Floats | None = None, spans: Ints | None = None
+    ) -> list[Hit]:
+        """The items of some rows; `spans` holds the first and last row of each hit's parts."""
+        first, last = (rows, rows) if spans is None else spans
+        numbers = self.items["file"][rows].tolist()
+        files = media_files(self.store, set(numbers))
+        judged = np.full(len(rows), np.nan) if labels is None else labels
+        return [
+            Hit(id, files[number], _or_none(start), _or_none(end), score, as_label(label))
+            for id, number, start, end, score, label in zip(
+                self.ids(rows),
+                numbers,
+                self.items["start"][first].tolist(),
+                self.items["end"][last].tolist(),
+                scores.tolist(),
+                judged.tolist(),
+                strict=True,
+            )
+        ]
+
+    def ids(self, rows: Ints) -> list[str]:
+        """The ids of some rows."""
+        found = self.db.execute(
+            "SELECT items.id FROM json_each(?) AS asked JOIN items ON row = value ORDER BY key",
+            (json.dumps(rows.tolist()),),
+        )
+        return [id for (id,) in found]
+
+    def covered(self, numbers: Ints, starts: Floats, ends: Floats) -> tuple[Ints, Ints, Floats]:
+        """The items that overlap some stretches of files; NaN times stand for a whole file.
+
+        Gives a stretch's index, an item's row and the seconds they share, for each such pair.
+        """
+        rows, keys = self.derived.remember("timeline", self.state, self._timeline)
+        first = np.searchsorted(keys, _key(numbers, np.nan_to_num(starts)), "right") - 1
+        stop = np.searchsorted(keys, _key(numbers, np.nan_to_num(ends, nan=np.inf)), "left")
+        first = np.maximum(
+            first, np.searchsorted(keys, _key(numbers, np.full(len(numbers), -np.inf)))
+        )
+        counts = np.maximum(stop - first, 0)
+        which = np.repeat(np.arange(len(numbers)), counts)
+        found = rows[
+            np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
+        ]
+        items = self.items[found]
+        shared = np.fmin(items["end"], ends[which]) - np.fmax(items["start"], starts[which])
+        return which, found, shared
+
+    def _timeline(self) -> tuple[Ints, NDArray[np.complex128]]:
+        rows = self.census.rows[np.argsort(self.items["file"][self.census.rows], kind="stable")]
+        return rows, _key(self.items["file"][rows], np.nan_to_num(self.items["start"][rows]))
+
+    @cached_property
+    def _step(self) -> float:
+        return LOGIT_STEP if self.model and self.model["lexicon"] else UNIT_STEP
+
+    @cached_property
+    def _vectors(self) -> NDArray[np.int16]:
+        return self.derived.remember(
+            "vectors",
+            self.state,
+            lambda: self._vector_shelf().rows(self.length, self._read_vectors),
+        )
+
+    def _vector_shelf(self) -> Shelf:
+        return self.derived.shelf(
+            "vectors", digest(self.epoch), np.dtype(("<i2", self._dimensions))
+        )
+
+    @property
+    def _dimensions(self) -> int:
+        return int(self.model["dimensions"]) if self.model else 1
+
+    def _read_items(self, rows: slice) -> NDArray[np.void]:
+        items = np.zeros(rows.stop - rows.start, ITEM)
+        found = self._select("file, ifnull(shot, -1), start, end FROM items", rows)
+        items[[row - rows.start for row, *_ in found]] = [item[1:] for item in found]
+        return items
+
+    def _read_vectors(self, rows: slice) -> NDArray[np.int16]:
+        vectors = np.zeros((rows.stop - rows.start, self._dimensions), "<i2")
+        found = self._select("vector FROM embeddings", rows)
+        halves = np.frombuffer(b"".join(vector for _, vector in found), "<u2")
+        # A table of all 65,536 halves converts faster than arithmetic does.
+        with np.errstate(invalid="ignore"):
+            steps = np.arange(2**16, dtype="<u2").view("<f2").astype(np.float32) / self._step
+            table = np.clip(np.nan_to_num(steps.round()), -32767, 32767).astype("<i2")
+        vectors[[row - rows.start for row, _ in found]] = table[halves].reshape(
+            -1, self._dimensions
+        )
+        return vectors
+
+    def _select(self, what: str, rows: slice) -> list[tuple[Any, ...]]:
+        query = f"SELECT row, {what} WHERE row >= ? AND row < ?"
+        return self.db.execute(query, (rows.start, rows.stop)).fetchall()
+
+    def _drop_foreign_data(self) -> None:
+        """A database restored from a backup reuses rows that the derived data knows otherwise."""
+        stored = self._vector_shelf().stored()
+        (row,) = self.db.execute(
+            "SELECT max(row) FROM items WHERE row < ?", (len(stored),)
+        ).fetchone()
+        if len(stored) > self.length or (
+            row and (stored[row] != self._read_vectors(slice(row, row + 1))).any()
+        ):
+            self.derived.clear()
+
+
+def as_label(value: float) -> bool | None:
+    """1, 0 or NaN as True, False or None."""
+    return None if math.isnan(value) else bool(value)
+
+
+def _or_none(seconds: float) -> float | None:
+    return None if math.isnan(seconds) else seconds
+
+
+def _key(numbers: Ints, seconds: Floats) -> NDArray[np.complex128]:
+    """Complex numbers sort by file, then by time."""
+    keys = numbers.astype(np.complex128)
+    keys.imag = seconds
+    return keys

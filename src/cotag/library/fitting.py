@@ -1,0 +1,74 @@
+"""The library's refiner: which items it learns from, and when it learns again."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cotag.arrays import Floats, Ints
+from cotag.context.embedded.fit import Fit, fit_trained, fit_zero_shot
+from cotag.detectors.lexicon import Concept
+from cotag.detectors.protocol import Detector
+from cotag.learning.linear import Linear
+from cotag.library.catalogue import Catalogue
+from cotag.library.derived import digest
+from cotag.library.overview import activity
+from cotag.library.vocabulary import Vocabulary
+from cotag.names import concept_key
+
+SAMPLE_ITEMS = 8192
+GROWTH = 1.2
+"""A library past `SAMPLE_ITEMS` learns again each time it has grown by this factor."""
+
+
+def sample_rows(rows: Ints) -> Ints:
+    """The rows to learn from. They depend on the items alone, not on how those were added."""
+    if len(rows) <= SAMPLE_ITEMS:
+        return rows
+    steps = int(np.log(len(rows) / SAMPLE_ITEMS) / np.log(GROWTH))
+    return rows[np.arange(SAMPLE_ITEMS) * int(SAMPLE_ITEMS * GROWTH**steps) // SAMPLE_ITEMS]
+
+
+def raw_logits(detector: Detector, concepts: tuple[Concept, ...]) -> Linear:
+    """The detector's scores of some concepts, as a function of embeddings."""
+    weights = detector.scale * detector.directions(concepts).T
+    return Linear(weights.astype(np.float32), np.full(len(concepts), detector.bias, np.float32))
+
+
+def current_fit(
+    catalogue: Catalogue, vocabulary: Vocabulary, detector: Callable[[], Detector], *, settle: bool
+) -> Fit:
+    """The fit that these items call for.
+
+    While an `index` adds items, readers take the one it made last, unless they must `settle`.
+    """
+    derived, context = catalogue.derived, digest(catalogue.epoch, vocabulary.basis)
+    rows = sample_rows(catalogue.census.rows)
+    basis = f"{context}-{digest(rows)}"
+    kept = [name for name in derived.kept("fit") if name.startswith(context)]
+    if kept and basis not in kept and not settle and activity(catalogue.store):
+        basis = kept[0]
+
+    def make() -> Fit:
+        sample, graph = catalogue.embeddings(rows), _graph(vocabulary)
+        if vocabulary.closed:
+            keys = [concept_key(name) for name in vocabulary.closed]
+            columns = [keys.index(concept_key(concept.name)) for concept in vocabulary.field]
+            return fit_trained(columns, len(vocabulary.lexicon), rows, sample, graph)
+        logits = derived.keep(
+            "logits", context, Linear, lambda: raw_logits(detector(), vocabulary.field)
+        )
+        return fit_zero_shot(logits, len(vocabulary.lexicon), rows, sample, graph)
+
+    return derived.keep("fit", basis, Fit, make)
+
+
+def _graph(vocabulary: Vocabulary) -> Floats | None:
+    """The user's graph over the concepts that give context, if it joins any of them."""
+    keys = vocabulary.positions.keys()
+    edges = [edge for edge in vocabulary.edges if {*map(concept_key, edge[:2])} <= keys]
+    if not edges:
+        return None
+    from cotag.tables.edges import EdgeList
+
+    first, second, weights = zip(*edges, strict=True)
+    return EdgeList(first, second, np.array(weights)).matrix(list(keys))

@@ -1,0 +1,69 @@
+"""How well every row answers a query or resembles a picture."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from cotag.arrays import Floats, Mask
+from cotag.context.auto.columns import probabilities, unit_rows
+from cotag.context.embedded.presence import MATCH
+from cotag.library.query import And, Not, Or, Query
+from cotag.library.scoring import Scoring
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """A score in 0–1 for each row, whether the row is a hit, and whether it is a sure one."""
+
+    scores: Floats
+    hits: Mask
+    sure: Mask
+
+    def __and__(self, other: "Matches") -> "Matches":
+        return Matches(self.scores * other.scores, self.hits & other.hits, self.sure & other.sure)
+
+    def __or__(self, other: "Matches") -> "Matches":
+        scores = np.maximum(self.scores, other.scores)
+        return Matches(scores, self.hits | other.hits, self.sure | other.sure)
+
+    def __invert__(self) -> "Matches":
+        return Matches(1 - self.scores, ~self.sure, ~self.hits)
+
+
+def match(scoring: Scoring, query: Query, *, raw: bool) -> Matches:
+    """With `raw`, scores are the detector's own, and context still says which rows are hits."""
+    match query:
+        case Not(operand):
+            return ~match(scoring, operand, raw=raw)
+        case And(operands) | Or(operands):
+            combine = Matches.__and__ if isinstance(query, And) else Matches.__or__
+            return reduce(combine, (match(scoring, operand, raw=raw) for operand in operands))
+    term = scoring.term(query)
+    verdict, column = scoring.verdict(term), scoring.column(term)
+    scores = probabilities(column)
+    scores[term.judged.rows] = term.judged.labels
+    hits = column > (MATCH if verdict.present else np.inf)
+    hits[term.judged.rows] = term.judged.labels == 1
+    shown = probabilities(scoring.column(term, raw=True)) if raw else scores
+    return Matches(shown, hits, scores >= verdict.threshold)
+
+
+def resemble(scoring: Scoring, embedding: Floats) -> Matches:
+    """The cosine with an embedding, seen from the library's centre and put into 0–1."""
+    spread = scoring.fit.spread
+    direction = unit_rows(spread.centred(embedding[None]))[0]
+
+    def cosines(embeddings: Floats, _: slice) -> Floats:
+        embeddings -= spread.centre
+        lengths = np.sqrt(np.vecdot(embeddings, embeddings))
+        return np.asarray(embeddings @ direction / np.maximum(lengths, 1e-9))
+
+    found = scoring.catalogue.scan(slice(0, scoring.catalogue.length), cosines)
+    every = np.ones(len(found), bool)
+    return Matches(np.clip((1 + found) / 2, 0, 1), every, every)
+
+
+def everything(rows: int) -> Matches:
+    """What an empty query matches."""
+    return Matches(np.ones(rows, np.float32), np.ones(rows, bool), np.ones(rows, bool))

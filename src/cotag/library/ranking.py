@@ -1,0 +1,101 @@
+"""From matching rows to a page of hits: filters, parts joined into hits, and order."""
+
+import numpy as np
+
+from cotag.arrays import Floats, Ints, Mask
+from cotag.errors import CotagError
+from cotag.library.catalogue import Catalogue
+from cotag.library.judgements import Judged
+from cotag.library.matching import Matches
+from cotag.library.places import UNDER, under
+from cotag.library.records import Filters, Hit
+from cotag.media.walk import canonical
+
+
+def rank(
+    catalogue: Catalogue,
+    matches: Matches,
+    judged: Judged,
+    filters: Filters,
+    page: slice,
+    *,
+    all: bool,
+    join: bool,
+) -> list[Hit]:
+    """The hits of a page, best first.
+
+    With `all`, rows that are no hit are ranked too. With `join`, adjacent hits in a shot are one.
+    """
+    wanted = _allowed(catalogue, filters)
+    rows = np.flatnonzero(wanted if all else wanted & matches.hits)
+    if not len(rows):
+        return []
+    joins = catalogue.census.continues & matches.hits & np.roll(matches.hits, 1) & join
+    starts = np.flatnonzero(~joins[rows])
+    spans = np.stack([rows[starts], rows[np.append(starts[1:], len(rows)) - 1]])
+    scores = np.maximum.reduceat(matches.scores[rows], starts)
+    if filters.min_duration is not None or filters.max_duration is not None:
+        seconds = catalogue.items["end"][spans[1]] - catalogue.items["start"][spans[0]]
+        longest = np.inf if filters.max_duration is None else filters.max_duration
+        fits = (seconds >= (filters.min_duration or 0)) & (seconds <= longest)
+        spans, scores = spans[:, fits], scores[fits]
+    if filters.per_file is None:
+        order = best(scores, page.stop)
+    else:
+        order = _best_capped(scores, catalogue.items["file"][spans[0]], filters.per_file, page.stop)
+    spans, scores = spans[:, order[page]], scores[order[page]]
+    peaks = [first + matches.scores[first : last + 1].argmax() for first, last in spans.T.tolist()]
+    rows = np.array(peaks, np.int64)
+    return catalogue.hits(rows, scores, judged.at(rows), spans)
+
+
+def best(scores: Floats, count: int | None) -> Ints:
+    """The positions of the highest scores, in order; ties go by position."""
+    least = np.partition(scores, -count)[-count] if count and count < len(scores) else -np.inf
+    chosen = np.flatnonzero(scores >= least)
+    return chosen[np.argsort(-scores[chosen], kind="stable")][:count]
+
+
+def _best_capped(scores: Floats, files: Ints, cap: int, count: int | None) -> Ints:
+    """As `best`, with at most `cap` from a file. Looks no further down than it must."""
+    depth = count or len(scores)
+    while True:
+        depth *= 8
+        order = best(scores, depth)
+        by_file = np.argsort(files[order], kind="stable")
+        sorted_files = files[order][by_file]
+        place = np.arange(len(order)) - np.searchsorted(sorted_files, sorted_files)
+        kept = order[np.sort(by_file[place < cap])]
+        if depth >= len(scores) or len(kept) >= (count or 0):
+            return kept
+
+
+def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:
+    """The rows whose files pass the filters."""
+    if filters.kind not in (None, "photo", "video"):
+        raise CotagError(f'the kind is "photo" or "video", not "{filters.kind}"')
+    folder, kind, since, until = of_files = (
+        filters.folder,
+        filters.kind,
+        filters.since,
+        filters.until,
+    )
+    if not any(of_files):
+        return catalogue.census.live
+
+    def select() -> Mask:
+        tests = {
+            f"number IN (SELECT file FROM places WHERE {UNDER})": folder,
+            "kind = :kind": kind,
+            "substr(recorded, 1, 10) >= :since": since,
+            "substr(recorded, 1, 10) <= :until": until,
+        }
+        values = {"kind": kind, "since": str(since)[:10], "until": str(until)[:10]}
+        numbers = catalogue.db.execute(
+            f"SELECT number FROM files WHERE {' AND '.join(filter(tests.get, tests))}",
+            {**values, **(under(canonical(folder)) if folder else {})},
+        )
+        return np.isin(catalogue.items["file"], [number for (number,) in numbers])
+
+    basis = of_files, catalogue.state, catalogue.store.revision("places")
+    return catalogue.derived.remember("allowed", basis, select)

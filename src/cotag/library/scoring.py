@@ -1,0 +1,236 @@
+"""The scores of a library's items, for its concepts and for any words."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cotag.arrays import Floats, Ints
+from cotag.context.auto.columns import probabilities
+from cotag.context.embedded.fit import Fit
+from cotag.context.embedded.lessons import Lesson
+from cotag.context.embedded.presence import MATCH, is_present, tag_threshold
+from cotag.context.embedded.refiner import Scorers
+from cotag.detectors.lexicon import Concept
+from cotag.detectors.protocol import Detector
+from cotag.errors import CotagError
+from cotag.learning.blocks import row_blocks
+from cotag.learning.linear import Linear
+from cotag.library.catalogue import Catalogue
+from cotag.library.derived import Shelf, digest, missing_blocks
+from cotag.library.fitting import current_fit, raw_logits
+from cotag.library.judgements import UNJUDGED, Judged, judged_rows
+from cotag.library.vocabulary import Vocabulary
+from cotag.names import concept_key
+
+SCORE = np.dtype("<f4")
+RECENT_QUERIES = 16
+"""Free text takes turns in this many slots of memory, so that its next page costs nothing."""
+UNKNOWN = -20.0
+"""The log-odds of a concept that a trained model cannot know by its name."""
+CONCEPTS_A_PASS = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A concept or free text, with all that scoring it takes."""
+
+    concept: Concept
+    slot: str
+    is_free: bool
+    index: int | None
+    """Its place among the concepts that give context."""
+    raw: Scorers
+    prior: Scorers
+    """Refined by context alone."""
+    scorer: Scorers
+    """Refined by context and labels."""
+    judged: Judged
+
+    @cached_property
+    def basis(self) -> str:
+        return digest(self.scorer.matrix)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the library shows a concept, the score that earns its tag, and how many do."""
+
+    present: bool
+    threshold: float
+    tagged: int
+
+
+class Scoring:
+    """The scores of one read transaction's items, of which there must be some."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        vocabulary: Vocabulary,
+        detector: Callable[[], Detector],
+        *,
+        settle: bool = False,
+    ) -> None:
+        self.catalogue, self.vocabulary, self._detector = catalogue, vocabulary, detector
+        self._derived = catalogue.derived
+        self.fit: Fit = current_fit(catalogue, vocabulary, detector, settle=settle)
+        self._context = digest(catalogue.epoch, vocabulary.basis)
+        self._revisions = dict(catalogue.db.execute("SELECT name, count FROM revisions"))
+
+    def term(self, words: str) -> Term:
+        """The concept that these words name, or else the words as free text."""
+        if concept := self.vocabulary.find(words):
+            return self.term_of(concept)
+        if self.vocabulary.closed:
+            names = ", ".join(concept.name for concept in self.vocabulary.concepts[:8])
+            raise CotagError(
+                f'"{words}" is no concept of this library\'s trained model, '
+                f"which is searched by name: {names}…"
+            )
+        concept, slot = Concept(" ".join(words.split())), f"query/{hash(words) % RECENT_QUERIES}"
+
+        def make() -> Term:
+            raw, prior = self._by_name(raw_logits(self._detector(), (concept,)))
+            return Term(concept, slot, True, None, raw, prior, prior, UNJUDGED)
+
+        return self._derived.remember(slot, (concept, self.fit), make)
+
+    def term_of(self, concept: Concept) -> Term:
+        """A concept of the lexicon or a taught one, with all that its labels teach."""
+        key = concept_key(concept.name)
+        revision = self._revisions.get(f"labels:{key}")
+        labels = revision and (revision, self._revisions["labels"], self.catalogue.state)
+        return self._derived.remember(
+            f"term/{key}", (concept, self.fit, labels), lambda: self._learn(concept, key)
+        )
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        """Of all concepts."""
+        return [self.term_of(concept) for concept in self.vocabulary.concepts]
+
+    def column(self, term: Term, *, raw: bool = False) -> Floats:
+        """The log-odds of every row, whatever its label. Unused rows hold anything."""
+        whole = slice(0, self.catalogue.length)
+        if raw:
+            return self._scan(term.raw, whole)[:, 0]
+        if term.is_free:
+            basis = term, self.catalogue.state
+            return self._derived.remember(
+                f"{term.slot}/column", basis, lambda: self._scan(term.scorer, whole)[:, 0]
+            )
+        return self._shelf(term).rows(whole.stop, lambda rows: self._scan(term.scorer, rows)[:, 0])
+
+    def scores(self, terms: Sequence[Term], rows: Ints, *, raw: bool = False) -> Floats:
+        """Rows × terms in 0–1. Unless `raw`, a judged item has its label as its score."""
+        scorers = Scorers.together([term.raw if raw else term.scorer for term in terms])
+        scores = probabilities(scorers.log_odds(*self.load(rows)))
+        if raw:
+            return scores
+        labels = self.labels(terms, rows)
+        return np.where(np.isnan(labels), scores, labels)
+
+    def labels(self, terms: Sequence[Term], rows: Ints) -> Floats:
+        """Rows × terms, NaN where unjudged."""
+        labels = np.full((len(rows), len(terms)), np.nan, np.float32)
+        for column, term in enumerate(terms):
+            if len(term.judged.rows):
+                labels[:, column] = term.judged.at(rows)
+        return labels
+
+    def verdict(self, term: Term) -> Verdict:
+        """What a term's scores say of the whole library."""
+
+        def judge() -> Verdict:
+            open_ = self.catalogue.census.live.copy()
+            open_[term.judged.rows] = False
+            column, yes = self.column(term), int(term.judged.labels.sum())
+            likely = column[np.flatnonzero((column > MATCH) & open_)]
+            if not (yes or is_present(likely, len(self.catalogue))):
+                return Verdict(False, np.inf, 0)
+            threshold = tag_threshold(likely)
+            return Verdict(True, threshold, yes + int((probabilities(likely) >= threshold).sum()))
+
+        return self._derived.remember(f"{term.slot}/verdict", (term, self.catalogue.state), judge)
+
+    def store_columns(self, terms: Sequence[Term]) -> None:
+        """Bring the stored scores of many concepts up to date, sharing passes among them."""
+        by_length = defaultdict(list)
+        for term in terms:
+            by_length[len(self._shelf(term))].append(term)
+        for length, stale in by_length.items():
+            for some in (stale[part] for part in row_blocks(len(stale), CONCEPTS_A_PASS)):
+                scorers = Scorers.together([term.scorer for term in some])
+                for rows in missing_blocks(length, self.catalogue.length):
+                    for term, column in zip(some, self._scan(scorers, rows).T, strict=True):
+                        self._shelf(term).put(rows.start, column)
+
+    @cached_property
+    def levels(self) -> Floats:
+        """What each row's scores are judged against."""
+
+        def make(rows: slice) -> Floats:
+            return self.catalogue.scan(
+                rows, lambda embeddings, _: self.fit.field.levels(embeddings)
+            )
+
+        shelf = self._derived.shelf("levels", self._context, SCORE)
+        return shelf.rows(self.catalogue.length, make)
+
+    @property
+    def sample(self) -> Floats:
+        """The embeddings that the refiner learned from."""
+        return self._derived.remember(
+            "sample", self.fit, lambda: self.catalogue.embeddings(self.fit.rows)
+        )
+
+    def _learn(self, concept: Concept, key: str) -> Term:
+        slot, judged = f"concepts/{digest(key)}", judged_rows(self.catalogue, key)
+        index = self.vocabulary.positions.get(key)
+        if index is not None:
+            raw, prior = (
+                Scorers.plain(self.fit.field.logits).column(index),
+                self.fit.scorers.column(index),
+            )
+        else:
+            raw, prior = self._by_name(self._name_logits(concept, slot))
+        scorer = prior
+        if len(judged.rows):
+            lesson = Lesson(judged.rows, judged.labels, is_new=concept in self.vocabulary.taught)
+            scorer = self._derived.keep(
+                f"{slot}/lesson",
+                digest(self._context, self.fit.rows, judged.rows, judged.labels),
+                Scorers,
+                lambda: lesson.learned(prior, self.fit, self.load),
+            )
+        return Term(concept, slot, False, index, raw, prior, scorer, judged)
+
+    def load(self, rows: Ints) -> tuple[Floats, Floats]:
+        """The embeddings and levels of some rows."""
+        return self.catalogue.embeddings(rows), self.levels[rows]
+
+    def _name_logits(self, concept: Concept, slot: str) -> Linear:
+        if self.vocabulary.closed:
+            nothing = np.zeros_like(self.fit.field.logits.weights[:, :1])
+            return Linear(nothing, np.full(1, UNKNOWN, np.float32))
+        return self._derived.keep(
+            f"{slot}/name",
+            digest(self.catalogue.epoch),
+            Linear,
+            lambda: raw_logits(self._detector(), (concept,)),
+        )
+
+    def _by_name(self, logits: Linear) -> tuple[Scorers, Scorers]:
+        """The raw and the refined scorer of a concept outside the lexicon."""
+        raw, refiner = Scorers.plain(logits), self.fit.refiner
+        return raw, refiner.scorers(logits, self.sample) if refiner else raw
+
+    def _scan(self, scorers: Scorers, rows: slice) -> Floats:
+        levels = self.levels
+        return self.catalogue.scan(rows, lambda block, span: scorers.log_odds(block, levels[span]))
+
+    def _shelf(self, term: Term) -> Shelf:
+        return self._derived.shelf(f"{term.slot}/column", digest(self._context, term.basis), SCORE)

@@ -1,0 +1,131 @@
+"""The concepts a library knows: its lexicon, those it borrows as context, and those taught."""
+
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from pathlib import Path
+
+from cotag.api.models import is_trained_model, open_detector
+from cotag.detectors.lexicon import Concept, built_in_lexicon, read_lexicon
+from cotag.errors import CotagError
+from cotag.library.derived import digest
+from cotag.library.store import Store
+from cotag.names import concept_key
+
+TAUGHT = "Taught"
+"""The category of concepts that users add."""
+
+BUILT_IN, NO_GRAPH = "built-in", "none"
+"""In place of a file, these return a library to its defaults."""
+
+Source = str | Path | None
+Edge = tuple[str, str, float]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """`lexicon` is tagged and `borrowed` only gives context. A trained model's list is `closed`."""
+
+    lexicon: tuple[Concept, ...]
+    borrowed: tuple[Concept, ...]
+    taught: tuple[Concept, ...]
+    edges: tuple[Edge, ...]
+    closed: tuple[str, ...] | None
+
+    @classmethod
+    def of(cls, store: Store) -> "Vocabulary":
+        closed = (store.setting("model") or {}).get("lexicon")
+        known = tuple(map(Concept, closed)) if closed else built_in_lexicon()
+        chosen = tuple(
+            Concept(name, tuple(synonyms), tuple(prompts), category)
+            for name, synonyms, prompts, category in store.setting("lexicon", [])
+        )
+        if closed:
+            # A lexicon chooses among a trained model's concepts, and cannot add to them.
+            chosen = _without(chosen, _without(chosen, known))
+        lexicon = chosen or known
+        with store.reading() as db:
+            names = db.execute("SELECT name FROM taught ORDER BY batch, rowid").fetchall()
+        return cls(
+            lexicon,
+            _without(known, lexicon),
+            _without(tuple(Concept(name, category=TAUGHT) for (name,) in names), lexicon),
+            tuple(map(tuple, store.setting("graph", []))),
+            closed and tuple(closed),
+        )
+
+    @cached_property
+    def concepts(self) -> tuple[Concept, ...]:
+        """All that are tagged."""
+        return self.lexicon + self.taught
+
+    @cached_property
+    def field(self) -> tuple[Concept, ...]:
+        """All that give context, the lexicon first."""
+        return self.lexicon + self.borrowed
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each concept's place in `field`, by its key."""
+        return {key: position for position, key in enumerate(_keys(self.field))}
+
+    @cached_property
+    def basis(self) -> str:
+        """Changes whenever context does."""
+        return digest(self.lexicon, self.borrowed, self.edges)
+
+    def named(self, name: str) -> Concept | None:
+        """The concept of this very name."""
+        return self._by_name.get(concept_key(name))
+
+    def find(self, words: str) -> Concept | None:
+        """The concept of this name, or else the first with this synonym."""
+        return self.named(words) or self._by_synonym.get(concept_key(words))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Concept]:
+        return {concept_key(concept.name): concept for concept in self.concepts}
+
+    @cached_property
+    def _by_synonym(self) -> dict[str, Concept]:
+        return {
+            concept_key(synonym): concept
+            for concept in reversed(self.concepts)
+            for synonym in concept.synonyms
+        }
+
+
+def read_choices(lexicon: Source, graph: Source, store: Store, model: Source) -> dict[str, object]:
+    """The settings that a lexicon file and a graph file stand for, checked against the model."""
+    if lexicon is None and graph is None:
+        return {}
+    current = Vocabulary.of(store)
+    closed = current.closed and current.field
+    if model is not None:
+        closed = open_detector(model).lexicon if is_trained_model(model) else None
+    settings: dict[str, object] = {}
+    chosen = current.lexicon
+    if lexicon is not None:
+        chosen = () if str(lexicon) == BUILT_IN else read_lexicon(lexicon)
+        if closed and (unknown := _without(chosen, closed)):
+            raise CotagError(f'{lexicon}: the trained model does not know "{unknown[0].name}"')
+        settings["lexicon"] = list(map(astuple, chosen))
+    if str(graph) == NO_GRAPH:
+        settings["graph"] = []
+    elif graph is not None:
+        from cotag.tables.edges import read_edges
+
+        edges = read_edges(graph)
+        edges.matrix(list(_keys(chosen + (closed or built_in_lexicon()))))
+        settings["graph"] = list(
+            zip(edges.first, edges.second, edges.weights.tolist(), strict=True)
+        )
+    return settings
+
+
+def _keys(concepts: tuple[Concept, ...]) -> dict[str, None]:
+    return dict.fromkeys(concept_key(concept.name) for concept in concepts)
+
+
+def _without(concepts: tuple[Concept, ...], others: tuple[Concept, ...]) -> tuple[Concept, ...]:
+    taken = _keys(others)
+    return tuple(concept for concept in concepts if concept_key(concept.name) not in taken)
