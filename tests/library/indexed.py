@@ -4,12 +4,21 @@ import os
 
 import numpy as np
 
+from cotag.library.indexing.decoders import DecoderError
 from cotag.library.indexing.pipeline import index_files
 from tests.library.fakes import COLOURS, ColourDetector
 
 
 def index(store, *paths, **options):
     return index_files(store, paths, **{"model": ColourDetector()} | options)
+
+
+def run_here(decoders, function, receive, *args):
+    """Stands in for `Decoders.run`, and starts no process."""
+    try:
+        return function(receive, *args)
+    except (ValueError, OSError) as error:
+        raise DecoderError(str(error)) from error
 
 
 def query(store, sql, *parameters):

@@ -10,7 +10,7 @@ def command(library: console.LibraryOption = None, as_json: console.JsonOption =
     """Show what the library holds, which files are offline and which could not be read."""
     from cotag.library.library import Library
 
-    with Library(library) as opened:
+    with Library(library, create=False) as opened:
         info = opened.info()
     if as_json:
         print(json.dumps(asdict(info), default=str, indent=2))

@@ -16,5 +16,5 @@ def command(
     """Repoint a folder that has moved, without reading its files."""
     from cotag.library.library import Library
 
-    with Library(library) as opened:
+    with Library(library, create=False) as opened:
         print(f"{opened.relink(old, new):,} relinked")

@@ -17,5 +17,5 @@ def command(
     """Forget files. The files themselves and their labels are kept."""
     from cotag.library.library import Library
 
-    with Library(library) as opened:
+    with Library(library, create=False) as opened:
         print(f"{opened.remove(paths):,} removed")

@@ -82,7 +82,7 @@ CREATE TABLE batches (
 );
 
 -- Tied to content and time, not to items, so labels outlive files, shots, models and lexicons.
--- The latest batch wins; a NULL value withdraws an earlier judgement.
+-- The latest batch wins; a NULL value withdraws an earlier judgement. `concept` is a name's key.
 CREATE TABLE labels (
     concept TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
@@ -91,13 +91,14 @@ CREATE TABLE labels (
     value INTEGER CHECK (value IN (0, 1)),
     batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE
 );
-CREATE INDEX labels_by_concept ON labels (concept);
+CREATE INDEX labels_by_concept ON labels (concept, batch);
+CREATE INDEX labels_by_fingerprint ON labels (fingerprint);
 CREATE INDEX labels_by_batch ON labels (batch);
 
 -- Concepts that the user taught, beyond the lexicon.
 CREATE TABLE taught (
-    name TEXT PRIMARY KEY,
-    by_name INTEGER NOT NULL,
+    key TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
     batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE
 );
 
@@ -108,6 +109,3 @@ CREATE TABLE collected (
     start REAL,
     end REAL
 );
-
--- Fitted refiners, as safetensors. Derived, but kept here so that every reader applies the same.
-CREATE TABLE fitted (name TEXT PRIMARY KEY, basis TEXT NOT NULL, state BLOB NOT NULL);

@@ -2,9 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from cotag.library.indexing.decoders import DecoderError, Decoders
+from cotag.library.indexing.decoders import Decoders
 from cotag.library.store import Store
 from tests.library.fakes import write_photo, write_video
+from tests.library.indexed import run_here
 
 
 @pytest.fixture
@@ -30,10 +31,7 @@ def decoded(monkeypatch):
     def run(self, function, receive, media, side):
         if function.__name__ == "read_media":
             names.append(media.name)
-        try:
-            return function(receive, media, side)
-        except (ValueError, OSError) as error:
-            raise DecoderError(str(error)) from error
+        return run_here(self, function, receive, media, side)
 
     monkeypatch.setattr(Decoders, "run", run)
     return names

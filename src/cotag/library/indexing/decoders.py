@@ -17,6 +17,8 @@ from contextlib import suppress
 from typing import IO, Any, Concatenate, ParamSpec, TypeVar, cast
 
 SILENCE_SECONDS = 60
+# Without this, glibc lets an idle decoder keep the memory of the largest frames it has seen.
+FREE_FRAMES = {"MALLOC_MMAP_THRESHOLD_": "2000000"}
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -93,7 +95,7 @@ class _Decoder:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | FREE_FRAMES | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             # Ctrl-C is for the parent alone, which then ends its decoders.
             start_new_session=True,
         )

@@ -21,7 +21,7 @@ THUMBNAIL_SIDE = 320
 THUMBNAIL_QUALITY = 70
 PULSE_SECONDS = 0.25
 # A video's decoder holds reference frames, and more for each of its threads.
-VIDEO_BYTES_PER_PIXEL = 60
+VIDEO_BYTES_PER_PIXEL = 80
 PHOTO_BYTES_PER_PIXEL = 10
 
 

@@ -138,6 +138,7 @@ def _looks_the_same(db: sqlite3.Connection, number: int, analysis: Analysis) -> 
 
 def _hand_on(store: Store, former: str, mark: str) -> None:
     with store.writing() as db:
-        for table in ("labels", "collected"):
-            db.execute(f"UPDATE {table} SET fingerprint = ? WHERE fingerprint = ?", (mark, former))
-        store.bump("labels")
+        move = "SET fingerprint = ? WHERE fingerprint = ?"
+        db.execute(f"UPDATE collected {move}", (mark, former))
+        if db.execute(f"UPDATE labels {move}", (mark, former)).rowcount:
+            store.bump("labels")
