@@ -83,7 +83,10 @@ def loop(peer, features, labels, test):
 
 def learners():
     logits, labels = resampled(ITEMS)
-    standard, binned = scale(logits), (sigmoid(logits) * 15).astype(int)
+    standard, binned = (
+        scale(logits.astype(float)).astype(np.float32),
+        (sigmoid(logits) * 15).astype(int),
+    )
     taught, rows = np.flatnonzero(labels.any(axis=0)), []
     for method, peer, features, count in (
         ("nb", CategoricalNB(), binned, 4),

@@ -9,6 +9,7 @@ from distributed import Client, LocalCluster
 from cotag import CotagError, refine
 from cotag.api import opening
 from cotag.api.refinement import prepare_refinement
+from cotag.api.streamed_table import StreamedTable
 from cotag.context import windows
 from cotag.context.catalogue import METHODS
 from tests.context import literal
@@ -34,7 +35,7 @@ def frame(values, **columns):
 def streamed(table, folder, suffix=".parquet", **arguments):
     table.write_parquet(folder / "in.parquet", row_group_size=777)
     refinement = prepare_refinement(folder / "in.parquet", **arguments)
-    assert refinement.table.is_streamed
+    assert isinstance(refinement.table, StreamedTable)
     refinement.write(folder / f"out{suffix}")
     return refinement
 

@@ -83,7 +83,7 @@ def test_every_form_of_a_graph_gives_the_same(tmp_path):
 
 
 def test_inputs_are_left_as_they_were():
-    scores, labels = SCORES.copy(), LABELS[:, :].copy()
+    scores, labels = SCORES.copy(), LABELS.copy()
     for method in METHODS:
         refine(scores, method=method, train_labels=labels)
     assert np.array_equal(scores, SCORES) and np.array_equal(labels, LABELS)
@@ -133,6 +133,13 @@ def test_auto_explains_the_score_it_gives():
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(CotagError, match=message):
         refine(frame(SCORES, TEST), **arguments)
+
+
+@pytest.mark.parametrize("method", ["sd", "dasd", "nb", "logistic"])
+def test_too_many_concepts_are_refused(method):
+    scores = np.eye(4, 5001)
+    with pytest.raises(CotagError, match="5,000"):
+        refine(scores, method=method, train_scores=scores, train_labels=scores)
 
 
 @pytest.mark.parametrize("kind", TRANSFORMERS)

@@ -24,7 +24,13 @@ def run(cli, tmp_path):
 
 
 def test_auto_is_the_default_and_says_and_explains_what_it_did(run, tmp_path):
-    result = run("refine scores.csv -o out.parquet --train-labels labels.csv --explain 007 car")
+    scores, labels = pl.read_csv(tmp_path / "scores.csv"), pl.read_csv(tmp_path / "labels.csv")
+    # Six noisy detectors of one thing, so that context is sure to help.
+    noise = np.random.default_rng(0).normal(size=(6, len(scores)))
+    columns = {name: labels["car"] + pl.Series(row) for name, row in zip(NAMES, noise, strict=True)}
+    scores.with_columns(**columns).write_csv(tmp_path / "scores.csv")
+    labels.select("id", "car").write_csv(tmp_path / "labels.csv")
+    result = run("refine scores.csv -o out.parquet --train-labels labels.csv --explain 7 car")
     assert "Expected gain" in result.stderr and "interval" in result.stderr
     assert {line.split("\t")[1] for line in result.stdout.splitlines()[1:]} == set(NAMES[1:])
     expected = refine(tmp_path / "scores.csv", train_labels=tmp_path / "labels.csv")
@@ -59,7 +65,7 @@ def test_a_graph_typed_by_hand_moves_only_its_concepts(run, tmp_path):
         ("refine scores.csv -o labels.csv --train-labels labels.csv", "also an input"),
         ("refine scores.csv -o out.csv --save out.csv", "two outputs"),
         ("refine scores.csv -o out.csv --refiner labels.csv", "not a refiner"),
-        ("refine scores.csv -o out.csv --method sd --explain 007 car", "only auto"),
+        ("refine scores.csv -o out.csv --method sd --explain 7 car", "only auto"),
         ("refine scores.csv -o out.xlsx --method nb", "written as"),
         ("graph --labels labels.csv -o labels.csv", "also an input"),
         ("graph --labels labels.csv --scores scores.csv", "give one"),

@@ -15,7 +15,6 @@ from cotag.arrays import Floats, Ints
 from cotag.context.items import Items
 from cotag.context.windows import Step, Window, piece_rows, table_order, windows
 from cotag.errors import CotagError
-from cotag.progress import Progress
 from cotag.tables.matrices import check_embedding_rows, finite, read_embeddings
 from cotag.tables.sheet import check_concept_count
 from cotag.tables.table import ScoreTable, numbered
@@ -47,7 +46,7 @@ class DaskTable(OpenTable):
             parts = [dask.delayed(add)(*pair) for pair in pairs] + parts[len(parts) // 2 * 2 :]
         return cast(T, parts[0].compute())
 
-    def refined(self, step: Step, progress: Progress) -> Any:
+    def refined(self, step: Step) -> Any:
         cover = windows(self.items, step.model.reach)
 
         def gathered(array: Any) -> Any:
@@ -75,7 +74,7 @@ class DaskTable(OpenTable):
         refined = da.concatenate(pieces)
         return refined[table_order(cover)] if step.model.reach else refined
 
-    def write(self, step: Step, path: Path, inputs: Iterable[object], progress: Progress) -> None:
+    def write(self, step: Step, path: Path, inputs: Iterable[object]) -> None:
         raise CotagError("a Dask array is refined into a Dask array; store that with Dask")
 
     def _each(self, work: Callable[[Floats], object]) -> list[Any]:

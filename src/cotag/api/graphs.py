@@ -13,7 +13,13 @@ from cotag.api.opening import open_table
 from cotag.arrays import Floats
 from cotag.context.diffusers import DASD
 from cotag.context.diffusion import DIRECTIONS, Sign
-from cotag.context.graph import NEIGHBOURS, checked_graph, label_correlation, signed_edges
+from cotag.context.graph import (
+    NEIGHBOURS,
+    check_size,
+    checked_graph,
+    label_correlation,
+    signed_edges,
+)
 from cotag.context.options import column_numbers, require_choice
 from cotag.context.scaling import Scale, Scaling
 from cotag.errors import CotagError
@@ -94,20 +100,22 @@ def concept_graph(
         raise CotagError("a graph comes from one of labels, scores or an edge list; give one")
     if labels is not None:
         judged = as_labels(labels)
-        concepts = judged.concepts
+        check_size(len(concepts := judged.concepts))
         weights = signed_edges(label_correlation(judged.values), neighbours)
     elif scores is not None:
         table = open_table(scores, "scores")
-        concepts = table.outline.concepts
+        check_size(len(concepts := table.outline.concepts))
         weights = signed_edges(Scaling.learn(table, scale).moments(table).correlation, neighbours)
     else:
         listed = edges if isinstance(edges, EdgeList) else read_edges(edges)
-        concepts, weights = listed.concepts, listed.matrix(listed.concepts)
+        check_size(len(concepts := listed.concepts))
+        weights = listed.matrix(concepts)
     return ConceptGraph(concepts, np.where(np.isin(np.sign(weights), DIRECTIONS[sign]), weights, 0))
 
 
 def graph_matrix(graph: Any, concepts: Sequence[str]) -> tuple[Floats, list[str]]:
     """A caller's graph over `concepts`, by name if it has names, and the names left out of it."""
+    check_size(len(concepts))
     if isinstance(graph, str | os.PathLike) and not is_npy(Path(graph)):
         graph = read_edges(graph)
     elif hasattr(graph, "columns"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from cotag.api.open_table import OpenTable
 from cotag.context.diffusers import Diffuser
-from cotag.context.graph import label_correlation, signed_edges
+from cotag.context.graph import check_size, label_correlation, signed_edges
 from cotag.context.held_out import NOTHING_HELD_OUT, HeldOut, learn_within
 from cotag.context.items import Columns, Labels
 from cotag.context.method import Method, Model
@@ -74,10 +74,8 @@ def _share_items(labels: LabelTable, scores: ScoreTable) -> bool:
 def _learn_graph_alone(method: Diffuser, table: OpenTable, labels: LabelTable) -> Lesson:
     """Diffusion needs no scores for its labels, so they may be another collection's."""
     columns = match_columns(labels, table.outline)
-    known = columns != ABSENT
-    correlation = label_correlation(labels.values)[np.ix_(columns, columns)] * np.outer(
-        known, known
-    )
+    check_size(len(columns))
+    correlation = label_correlation(np.where(columns == ABSENT, np.nan, labels.values[:, columns]))
     model = replace(method, graph=signed_edges(correlation, method.neighbours)).learn(table, None)
     remark = (
         f"{labels.source} labels none of the items of {table.outline.source}; it gave the graph"

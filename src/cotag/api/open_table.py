@@ -12,7 +12,6 @@ from cotag.arrays import Floats, Ints
 from cotag.context.items import Items, Source
 from cotag.context.windows import Step
 from cotag.errors import CotagError
-from cotag.progress import Progress
 from cotag.tables.scores import like, write_scores
 from cotag.tables.table import ScoreTable
 
@@ -29,8 +28,6 @@ class OpenTable(Source):
     items: Items
     """Groups and times, and whichever of the scores and embeddings are in memory."""
 
-    is_streamed = False
-
     @property
     def shape(self) -> tuple[int, int]:
         return self.items.shape
@@ -45,11 +42,11 @@ class OpenTable(Source):
         """What is in memory about these rows, without their scores."""
         return replace(self.items, scores=self.items.scores[:, :0]).take(rows)
 
-    def refined(self, step: Step, progress: Progress) -> Any:
+    def refined(self, step: Step) -> Any:
         """The refined scores, as the kind of thing that was given."""
         return like(self.given, self.outline.with_values(step.whole(self.items)))
 
-    def write(self, step: Step, path: Path, inputs: Iterable[object], progress: Progress) -> None:
+    def write(self, step: Step, path: Path, inputs: Iterable[object]) -> None:
         """Write the refined scores, and never over one of `inputs`."""
         write_scores(self.outline.with_values(step.whole(self.items)), path, inputs)
 

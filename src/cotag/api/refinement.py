@@ -79,13 +79,13 @@ class Refinement:
         effects = {self.fitted.concepts[at]: float(found.effects[at]) for at in order}
         return Explanation(found.before, found.after, effects)
 
-    def scores(self, progress: Progress = silent) -> Any:
+    def scores(self) -> Any:
         """The refined scores, as the kind of thing that was given; a Polars frame for a path."""
-        return self.table.refined(self.step, progress)
+        return self.table.refined(self.step)
 
-    def write(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:
+    def write(self, path: str | os.PathLike[str]) -> None:
         """Write the refined scores. A large Parquet table is never in memory whole."""
-        self.table.write(self.step, Path(path), self.inputs, progress)
+        self.table.write(self.step, Path(path), self.inputs)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Save the refiner, to be given as `refiner` with later scores."""
@@ -150,15 +150,16 @@ def prepare_refinement(
     times: Any = None,
     train_times: Any = None,
     refiner: Any = None,
+    progress: Progress = silent,
     **options: Any,
 ) -> Refinement:
     """Do all of `refine` but the last step, so that the result can be written, saved or explained.
 
     `embeddings`, `groups` and `times` have a row for each row of `scores`, and their `train_`
     forms for each of `train_scores`. `refiner`, a saved file or a fitted transformer, takes the
-    place of the method and all that it learns from.
+    place of the method and all that it learns from. `progress` follows streamed tables.
     """
-    about_train = [train_groups, train_times, train_embeddings]
+    about_train = train_groups, train_times, train_embeddings
     teaching = [train_scores, train_labels, graph, *about_train]
     inputs = [scores, embeddings, refiner, *teaching]
     if train_scores is None and any(given is not None for given in about_train):
@@ -166,11 +167,11 @@ def prepare_refinement(
     if refiner is not None:
         if method != "auto" or options or any(given is not None for given in teaching):
             raise CotagError("a fitted refiner takes no method, options, graph or training tables")
-        table = open_table(scores, "scores", groups, times, embeddings)
+        table = open_table(scores, "scores", groups, times, embeddings, progress)
         return _with_fitted(table, as_fitted(refiner), inputs)
 
     make_method(method, **options)  # A mistyped option is refused before any table is read.
-    table = open_table(scores, "scores", groups, times, embeddings)
+    table = open_table(scores, "scores", groups, times, embeddings, progress)
     concepts, remarks = table.outline.concepts, []
     if graph is not None and "graph" in option_names(method):
         options["graph"], unknown = graph_matrix(graph, concepts)
@@ -186,7 +187,7 @@ def prepare_refinement(
     if train_scores is not None:
         if method == "auto" and (embeddings is None) != (train_embeddings is None):
             raise CotagError("give embeddings for both the scores and the training scores")
-        train = open_table(train_scores, "train_scores", *about_train)
+        train = open_table(train_scores, "train_scores", *about_train, progress)
     labels = None if train_labels is None else as_labels(train_labels, "train_labels")
     lesson = learn(
         with_input_columns(make_method(method, **options), concepts), table, train, labels

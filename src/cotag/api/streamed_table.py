@@ -32,8 +32,7 @@ class StreamedTable(OpenTable):
 
     stream: ScoreStream
     embeddings_file: Path | None
-
-    is_streamed = True
+    progress: Progress
 
     def take(self, rows: Ints) -> Items:
         scores, done, start = np.empty((len(rows), self.shape[1]), np.float32), 0, 0
@@ -49,21 +48,23 @@ class StreamedTable(OpenTable):
         for batch in self._batches():
             yield from Items(batch).map(work)
 
-    def refined(self, step: Step, progress: Progress) -> Any:
-        values = np.concatenate(list(self._pieces(step, None, progress)))
+    def refined(self, step: Step) -> Any:
+        values = np.concatenate(list(self._pieces(step, None)))
         return like(self.given, self.outline.with_values(values))
 
-    def write(self, step: Step, path: Path, inputs: Iterable[object], progress: Progress) -> None:
+    def write(self, step: Step, path: Path, inputs: Iterable[object]) -> None:
         # The system's temporary folder may lie in memory; the output's has room for such a table.
-        write_batches(self.outline, _ahead(self._pieces(step, path.parent, progress)), path, inputs)
+        write_batches(self.outline, _ahead(self._pieces(step, path.parent)), path, inputs)
 
-    def _pieces(self, step: Step, folder: Path | None, progress: Progress) -> Iterator[Floats]:
+    def _pieces(self, step: Step, folder: Path | None) -> Iterator[Floats]:
         cover = windows(self.items, step.model.reach)
 
         def refine(loaded: Iterable[Floats]) -> Iterator[Floats]:
-            for done, (window, scores) in enumerate(zip(cover, loaded, strict=True), 1):
+            done = 0
+            for window, scores in zip(cover, loaded, strict=True):
                 yield step.piece(self._items(window.needed, scores), window)
-                progress("Refining", done, len(cover))
+                done += len(window.rows)
+                self.progress("Refining", done, self.shape[0])
 
         if not step.model.reach:
             yield from refine(self._batches())
@@ -79,7 +80,11 @@ class StreamedTable(OpenTable):
                 yield _read_rows(after, order[rows])
 
     def _batches(self) -> Iterator[Floats]:
-        return self.stream.batches(piece_rows(self.shape[1]))
+        done = 0
+        for batch in self.stream.batches(piece_rows(self.shape[1])):
+            done += len(batch)
+            self.progress(f"Reading {self.stream.path.name}", done, self.shape[0])
+            yield batch
 
     def _items(self, rows: Ints, scores: Floats) -> Items:
         known = self.about(rows)
@@ -95,7 +100,9 @@ class StreamedTable(OpenTable):
                 file.write(np.ascontiguousarray(piece).data)
 
 
-def open_streamed(path: Path, groups: Any, times: Any, embeddings: Any) -> StreamedTable:
+def open_streamed(
+    path: Path, groups: Any, times: Any, embeddings: Any, progress: Progress
+) -> StreamedTable:
     """Open a Parquet table; embeddings in a file stay there too."""
     stream = open_scores(path)
     rows, vectors, file = len(stream.outline.ids), None, None
@@ -105,7 +112,7 @@ def open_streamed(path: Path, groups: Any, times: Any, embeddings: Any) -> Strea
     elif embeddings is not None:
         vectors = read_embeddings(embeddings, rows)
     items = items_of(stream.outline, groups, times, vectors)
-    return StreamedTable(path, stream.outline, items, stream, file)
+    return StreamedTable(path, stream.outline, items, stream, file, progress)
 
 
 def _read_rows(path: Path, rows: Ints) -> Floats:

@@ -93,6 +93,7 @@ def command(
     ] = None,
 ) -> None:
     """Refine a score table with context; the same ids and columns come out."""
+    from cotag.api.opening import is_streamed
     from cotag.api.refinement import prepare_refinement
     from cotag.tables.sources import is_npy, is_parquet, separator_for
 
@@ -109,15 +110,16 @@ def command(
     if not (is_parquet(out) or is_npy(out)):
         separator_for(out)
     given = {name: value for name, value in (files | options).items() if value is not None}
-    refinement = prepare_refinement(scores, method=method, **given)
+    # Loading the bars would take longer than a small table does.
+    with progress_bars() if is_streamed(scores) else nullcontext(silent) as progress:
+        refinement = prepare_refinement(scores, method=method, progress=progress, **given)
+        found = refinement.explain(*explain) if explain else None
+        refinement.write(out)
+    if save:
+        refinement.save(save)
     if summary := refinement.summary():
         say(summary)
-    if explain:
-        found = refinement.explain(*explain)
+    if found:
         print(f"{found.before:.4g} -> {found.after:.4g}")
         for concept, effect in list(found.effects.items())[:EXPLAINED_CONCEPTS]:
             print(f"{effect:+.3g}\t{printable(concept)}")
-    with progress_bars() if refinement.table.is_streamed else nullcontext(silent) as progress:
-        refinement.write(out, progress)
-    if save:
-        refinement.save(save)

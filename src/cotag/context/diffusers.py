@@ -7,7 +7,13 @@ import numpy as np
 
 from cotag.arrays import Floats
 from cotag.context.diffusion import ITERATIONS, STEP, Sign, cubic_kernel, diffuse
-from cotag.context.graph import NEIGHBOURS, checked_graph, label_correlation, signed_edges
+from cotag.context.graph import (
+    NEIGHBOURS,
+    check_size,
+    checked_graph,
+    label_correlation,
+    signed_edges,
+)
 from cotag.context.items import Items, Labels, Source
 from cotag.context.options import require_choice, require_range
 from cotag.context.scaling import Scale, Scaling
@@ -85,6 +91,7 @@ class Diffuser(ABC):
     def learn(
         self, train: Source, labels: Labels | None, table: Source | None = None
     ) -> Diffused | Adaptable:
+        check_size(train.shape[1])
         require_choice("sign", self.sign, Sign)
         require_range("alpha", self.alpha, 0, 1)
         require_range("iterations", self.iterations, 0, MAX_ITERATIONS)

@@ -8,6 +8,14 @@ from cotag.learning.blocks import map_blocks
 
 NEIGHBOURS = 6
 """Edges kept for each concept in Jiang et al., section 6."""
+MAX_CONCEPTS = 5000
+"""The graph is a dense matrix, and diffusion takes time in the cube of its side."""
+
+
+def check_size(concepts: int) -> None:
+    """Refuse a graph that would not fit in memory, before any of it is made."""
+    if concepts > MAX_CONCEPTS:
+        raise CotagError(f"a graph takes at most {MAX_CONCEPTS:,} concepts, not {concepts:,}")
 
 
 def label_correlation(labels: Floats) -> Floats:

@@ -23,6 +23,9 @@ from cotag.learning.svm import fit_linear_svms, fit_rbf_svms
 
 COSTS = 1e-9, 1e9
 MAX_BINS = 256
+MAX_INPUTS = 5000
+MAX_PAIRS = 4_000_000
+"""Inputs × labelled concepts; naive Bayes then needs about 2 GB."""
 
 
 class Classifier(Protocol):
@@ -116,6 +119,11 @@ class MultiConcept(ABC):
         concepts = np.flatnonzero((values == 1).any(axis=0) & (values == 0).any(axis=0))
         if not len(concepts):
             return ()
+        if len(empty.inputs) > min(MAX_INPUTS, MAX_PAIRS // len(concepts)):
+            raise CotagError(
+                f"{len(empty.inputs):,} inputs for {len(concepts):,} labelled concepts pass the "
+                f"limit of {MAX_INPUTS:,} inputs or {MAX_PAIRS:,} pairs; choose fewer inputs"
+            )
         features = map_rows(empty.features, items.scores[rows], len(empty.inputs))
         return (Member(concepts, self._classifier(features, values.take(concepts, axis=1))),)
 

@@ -52,7 +52,7 @@ def fit_bayes(
     overall = np.stack([np.bincount(column, minlength=bins) for column in binned.T])
     usual = overall.argmax(axis=1)
     positive = _counts(binned, labels == 1, usual, bins)
-    judged = overall[:, :, None] - _counts(binned, np.isnan(labels), usual, bins)
+    judged = overall[:, :, None].astype(np.float32) - _counts(binned, np.isnan(labels), usual, bins)
     negative = judged - positive
 
     def shares(counts: Floats) -> Floats:
@@ -65,7 +65,9 @@ def fit_bayes(
     positives, negatives = positive[0].sum(axis=0), negative[0].sum(axis=0)
     ratio *= (positives > 0) & (negatives > 0)
     in_usual = ratio[np.arange(len(usual)), usual]
-    odds = np.log(np.maximum(positives, 0.5) / np.maximum(negatives, 0.5)) + in_usual.sum(axis=0)
+    odds = np.log(np.maximum(positives, 0.5) / np.maximum(negatives, 0.5)) + in_usual.sum(
+        axis=0, dtype=np.float64
+    )
     return Bayes(usual, odds.astype(np.float32), (ratio - in_usual[:, None]).astype(np.float32))
 
 
@@ -96,4 +98,4 @@ def _counts(binned: Ints, chosen: Any, usual: Ints, bins: int) -> Floats:
             counts += part
     cube = counts.reshape(len(usual), bins, -1)
     cube[np.arange(len(usual)), usual] = chosen.sum(axis=0) - cube.sum(axis=1)
-    return cube
+    return cube.astype(np.float32)
