@@ -1,0 +1,50 @@
+"""`cotag demo`."""
+
+import shlex
+import shutil
+import sys
+from itertools import zip_longest
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cotag.cli.console import progress_bars, say
+
+COLUMN = 36
+NEXT_STEPS = """
+Try more on this clip:
+  {cotag} search "old money" --library {folder}
+  {cotag} serve --library {folder}
+Then on your own videos and photos:
+  {cotag} index FOLDER
+  {cotag} search "a rocket launch\""""
+
+
+def command(
+    library: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Index the clip here, not in the demo's own library."),
+    ] = None,
+) -> None:
+    """Index a clip of bundled photos, and show searches before and after refinement."""
+    from cotag.library import demo
+    from cotag.library.library import Library
+
+    clip = demo.make_clip()
+    folder = library or demo.demo_folder() / "library"
+    say(f"Indexing {clip}")
+    with Library(folder) as opened:
+        with progress_bars() as progress:
+            opened.index([clip], progress=progress)
+        comparisons = demo.compare_searches(opened, clip)
+
+    for each in comparisons:
+        print(f'\nSearch for "{each.query}"\n  {"before refinement":{COLUMN}}after refinement')
+        columns = map(demo.describe, each.raw), map(demo.describe, each.refined)
+        for before, after in zip_longest(*columns, fillvalue=""):
+            print(f"  {before:{COLUMN}}{after}", flush=True)
+
+    # After `make demo`, the command is in an environment that is not on the path.
+    cotag = "cotag" if shutil.which("cotag") else f"{shlex.quote(sys.executable)} -m cotag"
+    say(NEXT_STEPS.format(cotag=cotag, folder=shlex.quote(str(folder))))

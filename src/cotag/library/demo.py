@@ -1,0 +1,68 @@
+"""The demo: a clip made of the bundled photos, searched before and after refinement."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from PIL import Image, ImageOps
+
+from cotag.detectors.zero_shot.cache import cache_folder
+from cotag.detectors.zero_shot.photos import bundled_photos
+from cotag.library.library import Library
+from cotag.library.records import Filters, Hit
+from cotag.output import replacing
+
+QUERIES = ("a rocket launch", "a hot drink", "person", "outer space")
+TOP = 3
+WIDTH, HEIGHT = 640, 360
+RATE = 25
+SECONDS_A_PHOTO = 2
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One search on raw scores and on refined ones."""
+
+    query: str
+    raw: list[Hit]
+    refined: list[Hit]
+
+
+def demo_folder() -> Path:
+    """Where the demo keeps its clip and its own library."""
+    return cache_folder() / "demo"
+
+
+def make_clip() -> Path:
+    """A video with one shot of each bundled photo, in a folder of its own."""
+    path = demo_folder() / "footage" / "demo.mp4"
+    if path.exists():
+        return path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as scratch, av.open(scratch, "w") as container:
+        stream = container.add_stream(
+            "libx264", RATE, {"preset": "veryfast"}, width=WIDTH, height=HEIGHT
+        )
+        for shot, photo in enumerate(bundled_photos()):
+            frame = av.VideoFrame.from_image(ImageOps.pad(Image.open(photo), (WIDTH, HEIGHT)))
+            frame = frame.reformat(format="yuv420p")
+            for number in range(RATE * SECONDS_A_PHOTO):
+                frame.pts = shot * RATE * SECONDS_A_PHOTO + number
+                container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def compare_searches(library: Library, clip: Path) -> list[Comparison]:
+    """The best shots of the indexed clip for a few queries."""
+
+    def search(query: str, raw: bool) -> list[Hit]:
+        return library.search(query, top=TOP, raw=raw, all=True, filters=Filters(clip.parent))
+
+    return [Comparison(query, search(query, True), search(query, False)) for query in QUERIES]
+
+
+def describe(hit: Hit) -> str:
+    """A hit in the clip: its score, its time, and the photo that it shows."""
+    photo = bundled_photos()[round((hit.start or 0) / SECONDS_A_PHOTO)]
+    return f"{hit.score:.3f}  {hit.start:2.0f}-{hit.end:2.0f} s  {photo.stem}"
