@@ -13,11 +13,13 @@ Glance: TypeAlias = NDArray[np.uint8]
 """3 × 36 × 64: Y, Cb and Cr in video range, where black is 16 and white 235. Or a stack of them."""
 
 ROWS, COLUMNS = 36, 64
-# Each cell is the mean of 4 × 4 pixels spread over it, so the cost is the same at any size.
-SAMPLES = 4
+# Each cell is the mean of 3 × 3 pixels spread over it, so the cost is the same at any size.
+SAMPLES = 3
 # The luma up to which a cell looks black, and from which it looks white.
 BLACK, WHITE = 32, 225
-TAPER = np.sqrt(np.outer(np.hanning(ROWS + 2)[1:-1], np.hanning(COLUMNS + 2)[1:-1]))
+TAPER = np.sqrt(
+    np.outer(np.hanning(ROWS + 2)[1:-1], np.hanning(COLUMNS + 2)[1:-1]), dtype=np.float32
+)
 
 
 class Glancer:
@@ -49,7 +51,7 @@ def blank(glances: Glance) -> Mask:
 
 def camera_shift(first: Glance, second: Glance) -> tuple[int, int]:
     """The rows and columns by which the picture as a whole has moved, by phase correlation."""
-    pair = np.stack([first[0], second[0]])
+    pair = np.stack([first[0], second[0]], dtype=np.float32)
     before, after = np.fft.rfft2((pair - pair.mean(axis=(1, 2), keepdims=True)) * TAPER)
     cross = after * before.conj()
     # Whitening only part of the way holds up better under motion blur.

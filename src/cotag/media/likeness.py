@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cotag.arrays import Floats, Ints
+from cotag.arrays import Floats, Ints, Mask
 from cotag.media.glances import BLACK, COLUMNS, ROWS, Glance, camera_shift
 
 BLOCK_ROWS, BLOCK_COLUMNS = BLOCK = 6, 8
@@ -13,6 +13,8 @@ REACH = 3
 NOISE, FAINT = 2.0, 40.0
 # The mean difference at which two plain colours are wholly unlike.
 OTHER_COLOUR = 30
+# Below this there is no need to look for a better match by following the camera.
+ALIKE = 0.2
 
 
 def unlikeness(first: Glance, second: Glance) -> float:
@@ -25,13 +27,18 @@ def unlikeness(first: Glance, second: Glance) -> float:
     lit = np.maximum(first[0], second[0]) > BLACK
     rows, columns = _inside_bars(lit.any(axis=1)), _inside_bars(lit.any(axis=0))
     first, second = first[:1, rows][..., columns], second[:1, rows][..., columns]
+
+    def at(down: int, right: int) -> float:
+        lost, say = _match_blocks(first[0], second[0], down, right)
+        return float((lost @ say + colour) / (say.sum() + 1))
+
+    if (still := at(0, 0)) < ALIKE:
+        return still
     down, right = camera_shift(first, second)
-    shifts = [(0, 0)] if max(abs(down), abs(right)) < REACH else [(0, 0), (down, right)]
-    matches = (_match_blocks(first[0], second[0], *shift) for shift in shifts)
-    return min(float((lost @ say + colour) / (say.sum() + 1)) for lost, say in matches)
+    return still if max(abs(down), abs(right)) < REACH else min(still, at(down, right))
 
 
-def _inside_bars(lit: Ints) -> Ints:
+def _inside_bars(lit: Mask) -> Ints:
     """Indices that stretch what lies between two equal black bars over the whole length."""
     size = len(lit)
     bar = min(int(lit.argmax()), int(lit[::-1].argmax()), size // 3)

@@ -135,8 +135,8 @@ def _with_boundaries(signed: Iterable[Moment]) -> Iterator[Moment]:
 
 
 def _other_scene(before: deque[Moment], after: list[Moment]) -> bool:
-    """A flash may rise or die away slowly, so frames further from it are compared too."""
-    pairs = (before[-1], after[0]), (before[-1], after[-1]), (before[0], after[0])
+    """A flash may rise or die away slowly, so frames further from it are compared."""
+    pairs = (before[-1], after[-1]), (before[0], after[0])
     return all(unlikeness(old.glance, new.glance) > OTHER_SCENE for old, new in pairs)
 
 
