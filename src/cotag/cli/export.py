@@ -42,7 +42,7 @@ def command(
     from cotag.exports.exporting import export
     from cotag.library.library import Library
 
-    with Library(library) as opened:
+    with Library(library, create=False) as opened:
         files = export(
             opened,
             format,

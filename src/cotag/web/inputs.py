@@ -7,20 +7,18 @@ from typing import Annotated
 from fastapi import Depends, Request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from cotag.library.judgements import MAX_NAME
 from cotag.library.library import Library
+from cotag.library.query import MAX_QUERY
 from cotag.library.records import Filters, Kind
 
 MAX_BODY_BYTES = 2**20
-MAX_QUERY_LENGTH = 2000
-MAX_NAME_LENGTH = 200
 MAX_ID_LENGTH = 4096
 MAX_PAGE = 1000
 MAX_NUMBER = 2**53
 
 Id = Annotated[str, StringConstraints(min_length=1, max_length=MAX_ID_LENGTH, pattern="^[^\0]*$")]
-Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH)
-]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME)]
 Number = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
 PageSize = Annotated[int, Field(ge=1, le=MAX_PAGE)]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
@@ -41,7 +39,7 @@ class Input(BaseModel):
 
 
 class Search(Input):
-    q: Annotated[str, Field(max_length=MAX_QUERY_LENGTH)] = ""
+    q: Annotated[str, Field(max_length=MAX_QUERY)] = ""
     """A concept, free text, or several joined by AND, OR and NOT. Empty for every item."""
     like: Id | None = None
     """The id of an item to find more like."""

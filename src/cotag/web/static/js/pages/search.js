@@ -29,7 +29,6 @@ export async function searchPage(params, signal) {
   const options = {
     load,
     concept: concept ?? freeText,
-    known: Boolean(concept),
     scored: ranked,
     signal,
   };

@@ -49,11 +49,8 @@ export async function videoPage(params, signal) {
     h("div", { class: "lane playhead-lane" }, h("span"), h("div", {}, playhead)),
   );
   const input = conceptInput({ id: "strip", placeholder: "Add a concept's strip", required: true });
-  const add = async ({ concept }) => {
-    // Asked first, so that an unknown name gives a message and leaves the page as it is.
-    await get(`${path}/strips`, { concept });
-    await go(amended({ strip: [...added, concept], at: position.toFixed(3) }), { replace: true });
-  };
+  const add = ({ concept }) =>
+    go(amended({ strip: [...added, concept], at: position.toFixed(3) }), { replace: true });
   const caption = ({ tags }) =>
     tags
       .slice(0, CAPTION_TAGS)

@@ -11,11 +11,8 @@ import { browse } from "./viewer.js";
 export const PAGE = 60;
 const MAX_RERANKED = 1000;
 
-/**
- * `load(offset, top)` gives further hits. `concept` is what yes and no are about; it is not `known`
- * if it is free text, which its first label makes a concept.
- */
-export function grid(first, { load, concept, known, scored, signal }) {
+/** `load(offset, top)` gives further hits, and `concept` is what yes and no are about. */
+export function grid(first, { load, concept, scored, signal }) {
   const list = h("ul", { class: "grid", "aria-label": "Items" });
   const foot = h("div", { class: "grid-foot" });
   const cards = [];
@@ -107,6 +104,6 @@ export function grid(first, { load, concept, known, scored, signal }) {
   );
   signal.addEventListener("abort", () => nearFoot.disconnect());
   const hits = () => cards.map(({ hit }) => hit);
-  browse({ concept, known, hits, leave: () => focus(current) }, signal);
+  browse({ concept, hits, leave: () => focus(current) }, signal);
   return h("div", {}, list, foot);
 }

@@ -97,7 +97,7 @@ function fill(hit, concept, signal) {
       }),
       isVideo && h("a", { class: "button", href: timeline }, icon("film"), "Timeline"),
     ),
-    h("aside", {}, tagPanel(hit.id, page.known ? concept : null, signal)),
+    h("aside", {}, tagPanel(hit.id, concept, signal)),
   );
   put(dialog, body);
   body.focus();

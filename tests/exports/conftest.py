@@ -1,0 +1,3 @@
+from tests.exports.archive import fill, indexed, library, media
+
+__all__ = ["fill", "indexed", "library", "media"]

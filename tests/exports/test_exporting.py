@@ -1,0 +1,125 @@
+"""Exports of a real library: what is selected, what is refused, and the tables."""
+
+import json
+from fractions import Fraction
+
+import numpy as np
+import opentimelineio as otio
+import polars as pl
+import pytest
+import pytrec_eval
+
+from cotag import CotagError, Library
+from cotag.exports import export
+from cotag.exports.formats import SUFFIXES
+from cotag.library.records import Filters
+from cotag.tables import read_scores
+from tests.library.fakes import painted, write_photo
+from tests.media.clips import write_video
+
+
+def exported_ids(library, tmp_path, **options):
+    (path,) = export(library, "json", tmp_path / "items.json", **options)
+    return [record["id"] for record in json.loads(path.read_text())]
+
+
+def test_the_library_a_search_or_a_list_is_selected(library, tmp_path):
+    assert exported_ids(library, tmp_path) == [item.id for item in library.items()]
+    assert len(exported_ids(library, tmp_path, top=3)) == 3
+    reds = [hit.id for hit in library.search("red", top=1000)]
+    assert len(reds) > 20
+    assert exported_ids(library, tmp_path, query="red") == reds
+    assert len(exported_ids(library, tmp_path, filters=Filters(kind="video"))) == 5
+    for id in ("red1.png", "clip.mp4#2"):
+        library.collect("picks", id)
+    assert exported_ids(library, tmp_path, collection="picks") == ["red1.png", "clip.mp4#2"]
+    library.judge(reds[0], "red", False)
+    assert reds[0] not in exported_ids(library, tmp_path, query="red")
+
+
+@pytest.mark.parametrize("name", ["scores.csv", "scores.tsv", "scores.parquet"])
+@pytest.mark.parametrize("raw", [False, True])
+def test_scores_read_back(library, tmp_path, name, raw):
+    table = read_scores(*export(library, "scores", tmp_path / name, raw=raw))
+    batches = list(library.score_tables(raw=raw))
+    assert table.ids.to_list() == [id for batch in batches for id in batch.ids]
+    np.testing.assert_array_equal(table.values, np.vstack([batch.values for batch in batches]))
+    few = read_scores(*export(library, "scores", tmp_path / name, query="blue", top=2))
+    assert set(few.ids) == {hit.id for hit in library.search("blue", top=2)}
+
+
+def test_labels_move_to_another_library_whole(library, fill, tmp_path):
+    library.judge("clip.mp4#2", "=1+1", True)
+    library.judge("red0.png", "red", False)
+    (path,) = export(library, "labels", tmp_path / "labels.csv")
+    assert sorted(pl.read_csv(path)["concept"]) == ["'=1+1", "red"]
+    with Library(tmp_path / "other") as other:
+        fill(other)
+        other.label(path)
+        assert other.label_table().sort("id").equals(library.label_table().sort("id"))
+
+
+def test_trec_eval_takes_the_run(library, tmp_path):
+    library.index([write_photo(tmp_path / "card" / "my photo.png", "purple").parent])
+    with export(library, "trec", tmp_path / "run.txt", top=30)[0].open() as file:
+        run = pytrec_eval.parse_run(file)
+    assert {topic: len(run[topic]) for topic in run} == {c.name: 30 for c in library.concepts()}
+    evaluator = pytrec_eval.RelevanceEvaluator({"purple": {"my%20photo.png": 1}}, {"map"})
+    assert evaluator.evaluate(run)["purple"]["map"] == 1
+    (path,) = export(library, "trec", tmp_path / "run.txt", query="a purple wall")
+    assert path.read_text().startswith("a_purple_wall Q0 my%20photo.png 1 ")
+
+
+def test_a_real_file_gives_its_timecode_sound_and_cuts(library, tmp_path):
+    rate = Fraction(30000, 1001)
+    pictures = [painted("cyan", 1)] * 47 + [painted("purple", 2)] * 47
+    path = tmp_path / "été 1.mov"
+    write_video(path, pictures, rate=rate, audio=True, metadata={"timecode": "00:58:59;00"})
+    library.index([path])
+    (out,) = export(library, "edl", tmp_path / "cut.edl", query="purple", top=1)
+    assert "AA/V  C        00:59:00;19 00:59:02;06 01:00:00;00 01:00:01;17" in out.read_text(
+        "utf-8"
+    )
+    clip = otio.adapters.read_from_file(str(out), rate=float(rate)).find_clips()[0]
+    assert (clip.name, clip.duration().value) == ("été 1.mov", 47)
+
+
+@pytest.mark.parametrize("format", SUFFIXES)
+def test_media_and_the_library_are_never_overwritten(library, media, tmp_path, format):
+    link = tmp_path / f"link{SUFFIXES[format]}"
+    link.symlink_to(media / "clip.mp4")
+    for target in (media / "clip.mp4", library.folder / "library.db", link):
+        before = target.stat().st_ino
+        with pytest.raises(
+            CotagError, match=r"names media or the library|needs a folder|left as it is"
+        ):
+            export(library, format, target, query="blue", filters=Filters(kind="video"))
+        assert target.stat().st_ino == before
+
+
+@pytest.mark.parametrize(
+    ("format", "options", "message"),
+    [
+        ("mp3", {}, "not a format"),
+        ("csv", {"top": 0}, "at least 1"),
+        ("csv", {"handles": 1}, "apply only to"),
+        ("edl", {"handles": float("nan")}, "handles must be"),
+        ("otio", {"rate": 0}, "rate must be"),
+        ("xmp", {"beside": True}, "in place of -o"),
+        ("csv", {"collection": "none"}, 'no list "none"'),
+        ("csv", {"collection": "a", "query": "b"}, "not both"),
+        ("scores", {"query": "white"}, "nothing to export"),
+    ],
+)
+def test_bad_options_get_a_message(library, tmp_path, format, options, message):
+    with pytest.raises(CotagError, match=message):
+        export(library, format, tmp_path / "out.csv", **options)
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_command(library, cli, tmp_path):
+    common = ["export", "--library", library.folder, "--format", "json"]
+    result = cli(*common, "--query", "red", "--top", 2, "-o", tmp_path / "red.json")
+    assert "red.json" in result.stderr
+    assert len(json.loads((tmp_path / "red.json").read_text())) == 2
+    assert "-o" in cli(*common, fails=True).stderr
