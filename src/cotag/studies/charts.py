@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 GAIN, LOSS, NEUTRAL, BLUE = "#1a7f5a", "#c2410c", "#6b7280", "#2563a8"
 SERIES = (BLUE, "#d97706", GAIN, "#9333a8")
@@ -65,13 +64,15 @@ def gain_chart(table: pl.DataFrame, names: Sequence[str]) -> dict[str, Figure]:
         colour = GAIN if low > 0 else LOSS if high < 0 else NEUTRAL
         axes.plot([low, high], [y, y], color=colour, linewidth=2.5, alpha=0.45)
         axes.plot(gain, y, "o", color=colour)
-        axes.text(1.01, y, f"{gain:+.1%}", color=colour, va="center",
-                  transform=axes.get_yaxis_transform())  # fmt: skip
+        margin = axes.get_yaxis_transform()
+        axes.text(1.01, y, f"{gain:+.1%}", color=colour, va="center", transform=margin)
     axes.axvline(0, color="#111827", linewidth=1)
     rows = [", ".join(map(label, row)) for row in table.select(names).rows()]
     axes.set_yticks(np.arange(len(rows)), rows)
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel="change in MAP on the test half")
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(
+        lambda share, _: f"{round(100 * share, 6):+g}%" if share else "0"
+    )
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     return {"Lines are 95% intervals over concepts; a grey one includes no change.": figure}

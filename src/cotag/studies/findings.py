@@ -44,7 +44,7 @@ class Answer:
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """An experiment's result: sentences, figures by caption, and tables by the name of their CSV."""
+    """An experiment's sentences, figures by caption, and tables by the name of their CSV."""
 
     summary: list[str]
     figures: dict[str, Figure] = field(default_factory=dict)

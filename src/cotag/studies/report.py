@@ -26,15 +26,15 @@ HEADINGS = {
     "train_gain": "gain in train",
     "gain_low": "95% from",
     "gain_high": "to",
-    "p_t": "p, t-test",
-    "p_randomisation": "p, random",
+    "p_t": "p (t)",
+    "p_randomisation": "p (rand.)",
     "p_above_baseline": "p, above baseline",
     "p_below_whole": "p, below whole lexicon",
 }
 FORMATS = {
     **dict.fromkeys(["gain", "train_gain", "gain_low", "gain_high", "change"], "+.1%"),
     **dict.fromkeys(["share_before", "share_after"], ".1%"),
-    "seconds": ".2f",
+    "seconds": ".3f",
     "step": "g",
 }
 

@@ -1,17 +1,18 @@
 """All that an experiment may use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+import polars as pl
 
 from cotag.arrays import Floats, Ints
 from cotag.learning.blocks import map_threads
 from cotag.metrics.significance import Comparison, compare
 from cotag.studies.collection import Collection
-from cotag.studies.findings import Skipped
+from cotag.studies.findings import METHOD_NAMES, Skipped, outcome
 
 Job = TypeVar("Job")
 T = TypeVar("T")
@@ -22,7 +23,7 @@ DRAWS = 5
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """`lexicons` holds the columns of each lexicon the user chose. `report` takes done and total."""
+    """`lexicons` holds each chosen lexicon's columns. `report` takes work done and its total."""
 
     folder: Path
     collection: Collection
@@ -49,6 +50,15 @@ class Setting:
     def compare(self, before: Floats, after: Floats) -> Comparison:
         """Compare APs, one a concept."""
         return compare(before, after, seed=self.seed)
+
+    def gains(
+        self, before: Floats, ap: Mapping[tuple[str, str], Floats], variant: str
+    ) -> pl.DataFrame:
+        """A row of `outcome` for each method and variant; `variant` heads the second column."""
+        return pl.DataFrame(
+            {"method": METHOD_NAMES[method], variant: name} | outcome(self.compare(before, after))
+            for (method, name), after in ap.items()
+        )
 
     def random_lexicons(self, size: int) -> list[tuple[int, ...]]:
         """`DRAWS` sets of columns, which depend only on the seed and the size."""

@@ -25,7 +25,7 @@ def run(setting: Setting) -> Finding:
     def measure(job: tuple[str, float, int]) -> float:
         method, step, time = job
         steps = {"alpha": step} | ({"beta": step} if method == "dasd" else {})
-        return defined_mean(test.refined_ap(method, graph=graph, iterations=time, **steps))
+        return defined_mean(test.refined_ap(method, None, graph=graph, iterations=time, **steps))
 
     baseline = defined_mean(test.ap)
     results = setting.each(measure, list(product(DIFFUSIONS, STEPS, TIMES)))

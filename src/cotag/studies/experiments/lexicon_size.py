@@ -10,7 +10,7 @@ from cotag.arrays import Floats
 from cotag.metrics.precision import defined_mean
 from cotag.metrics.significance import t_test
 from cotag.studies.charts import SERIES, draw_baseline, panels
-from cotag.studies.findings import METHOD_NAMES, SIGNIFICANT, Finding, Skipped
+from cotag.studies.findings import METHOD_NAMES, SIGNIFICANT, Finding, Skipped, in_words
 from cotag.studies.setting import DRAWS, Setting
 
 TITLE = "How many concepts are enough?"
@@ -28,7 +28,8 @@ def run(setting: Setting) -> Finding:
     sizes = np.unique(np.ceil(whole * np.linspace(0.12, 1, SIZES) ** 2).astype(int)).tolist()
     lexicons = {size: setting.random_lexicons(size) for size in sizes}
     jobs = [(m, drawn) for m in METHODS for size in sizes for drawn in sorted(set(lexicons[size]))]
-    maps = setting.each(lambda j: defined_mean(test.refined_ap(j[0], train, inputs=j[1])), jobs)
+    ap = setting.each(lambda job: test.refined_ap(job[0], train, inputs=job[1]), jobs)
+    maps = {job: defined_mean(values) for job, values in ap.items()}
     baseline, rows = defined_mean(test.ap), []
     for method in METHODS:
         draws = {size: np.array([maps[method, d] for d in lexicons[size]]) for size in sizes}
@@ -48,8 +49,14 @@ def run(setting: Setting) -> Finding:
         "paper's one-sided t-tests over the draws, at 5%: ▲ above the baseline, ▼ below the whole "
         "lexicon. They weigh the luck of the draw, not that of the test items."
     )
+    of_whole = " and ".join(
+        f"{METHOD_NAMES[m]} gives {in_words(setting.compare(test.ap, ap[m, lexicons[whole][0]]))}"
+        for m in METHODS
+    )
+    summary = [f"With the whole lexicon, and tested over concepts, {of_whole}. Tested over draws:"]
+    summary += [f"With {p['method'][0]}: {conclusion(p)}." for p in table.partition_by("method")]
     return Finding(
-        [f"With {part['method'][0]}: {conclusion(part)}." for part in table.partition_by("method")],
+        summary,
         {caption: _chart(table, baseline)},
         {"lexicon-size": table, "lexicon-size-draws": every_draw},
     )

@@ -1,6 +1,7 @@
 """Every method against the baseline: chosen on the train half, confirmed on the test half."""
 
 import time
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -25,7 +26,7 @@ from cotag.studies.findings import (
 from cotag.studies.setting import Setting
 
 TITLE = "Which method helps?"
-FOLDS = 3
+FOLDS = 5
 EXTREMES = 8
 
 
@@ -33,7 +34,7 @@ def run(setting: Setting) -> Finding:
     """Cross-validate each method in the train half, then time and measure it on the test half."""
     train, test = setting.collection.train, setting.collection.test
     validated = _cross_validate(setting, train)
-    best = max(validated, key=lambda method: validated[method].gain)
+    best = max(validated, key=lambda m: (direction(validated[m]) > 0, validated[m].gain))
     ap, tested, rows = {}, {}, []
     for method, name in METHOD_NAMES.items():
         start = time.perf_counter()
@@ -42,6 +43,7 @@ def run(setting: Setting) -> Finding:
         tested[method] = setting.compare(test.ap, ap[method])
         on_train = {"method": name, "train_gain": validated[method].relative_gain}
         rows.append(on_train | outcome(tested[method]) | {"seconds": seconds})
+        setting.report(len(rows), len(METHOD_NAMES))
     table = pl.DataFrame(rows)
     concepts = pl.DataFrame(
         {"concept": test.scores.concepts, "positives": np.sum(test.labels == 1, axis=0)}
@@ -53,6 +55,11 @@ def run(setting: Setting) -> Finding:
         for sign in (1, -1)
     )
     name = METHOD_NAMES[best]
+    answer = choose(best, validated[best], tested[best], train.embeddings is not None)
+    top = max(tested, key=lambda method: tested[method].gain)
+    over_chosen = setting.compare(ap[answer.method] if answer.method else test.ap, ap[top])
+    if top != best and direction(over_chosen) > 0:
+        answer = _with_rival(answer, top, tested[top])
     return Finding(
         [
             f"Significantly better than the baseline on the test half: {gaining}. "
@@ -64,18 +71,19 @@ def run(setting: Setting) -> Finding:
         gain_chart(table, ["method"])
         | {f"AP of each concept, before and after {name}.": _concept_chart(concepts, name)},
         {"methods": table, "concepts": concepts},
-        answer=choose(best, validated[best], tested[best], train.embeddings is not None),
+        answer=answer,
     )
 
 
 def choose(best: str, train: Comparison, test: Comparison, embeddings: bool) -> Answer:
     """The train half alone decides; the test half only says how sure that decision is."""
-    name, low, high = METHOD_NAMES[best], *(end / test.before for end in test.interval)
+    name, shares = METHOD_NAMES[best], outcome(test)
+    interval = f" (95% interval {shares['gain_low']:+.1%} to {shares['gain_high']:+.1%})"
     reasons = [
         f"In {FOLDS}-fold cross-validation on the train half, {name} did best, with "
-        f"{in_words(train)} in MAP.",
-        f"On the test half it gave {in_words(test)}: MAP went from {test.before:.3f} to "
-        f"{test.after:.3f} (95% interval {low:+.1%} to {high:+.1%}). "
+        f"{in_words(train)}.",
+        f"On the test half it gave {in_words(test)}{interval if test.concepts > 1 else ''}: "
+        f"MAP went from {test.before:.3f} to {test.after:.3f}. "
         f"Of {test.concepts} concepts, {test.rose} rose and {test.fell} fell.",
     ]
     if direction(train) < 1:
@@ -99,6 +107,18 @@ def choose(best: str, train: Comparison, test: Comparison, embeddings: bool) -> 
         return Answer(best, "confirmed", headline, reasons, command)
     headline = f"The best choice is {name}, but its gain is not certain."
     return Answer(best, "unconfirmed", headline, reasons, command)
+
+
+def _with_rival(answer: Answer, rival: str, test: Comparison) -> Answer:
+    """Own up to a method that beat the choice on the test half."""
+    remark = (
+        f"On the test half, {METHOD_NAMES[rival]} did significantly better than this choice "
+        f"({test.relative_gain:+.1%} over the baseline). The train half did not foresee that, "
+        "so check it on further items before you switch."
+    )
+    is_shaken = answer.method is None and answer.certainty == "confirmed"
+    certainty = "unconfirmed" if is_shaken else answer.certainty
+    return replace(answer, reasons=[*answer.reasons, remark], certainty=certainty)
 
 
 def _cross_validate(setting: Setting, train: Half) -> dict[str, Comparison]:

@@ -2,10 +2,8 @@
 
 from itertools import product
 
-import polars as pl
-
 from cotag.studies.charts import gain_chart
-from cotag.studies.findings import DIFFUSIONS, METHOD_NAMES, Finding, in_words, outcome
+from cotag.studies.findings import DIFFUSIONS, Finding, in_words
 from cotag.studies.setting import Setting
 
 TITLE = "Do negative correlations help?"
@@ -17,10 +15,7 @@ def run(setting: Setting) -> Finding:
     train, test = setting.collection.train, setting.collection.test
     jobs = list(product(DIFFUSIONS, SIGNS))
     ap = setting.each(lambda job: test.refined_ap(job[0], train, sign=job[1]), jobs)
-    table = pl.DataFrame(
-        {"method": METHOD_NAMES[method], "graph": sign} | outcome(setting.compare(test.ap, after))
-        for (method, sign), after in ap.items()
-    )
+    table = setting.gains(test.ap, ap, "graph")
     alone = setting.compare(test.ap, ap["dasd", "negative"])
     added = setting.compare(ap["dasd", "positive"], ap["dasd", "both"])
     summary = (

@@ -3,13 +3,12 @@
 from itertools import product
 
 import numpy as np
-import polars as pl
 
 from cotag.api.graphs import concept_graph
 from cotag.studies.charts import gain_chart
-from cotag.studies.findings import DIFFUSIONS, METHOD_NAMES, Finding, Skipped, in_words, outcome
+from cotag.studies.findings import DIFFUSIONS, Finding, Skipped, in_words
 from cotag.studies.setting import Setting
-from cotag.tables.align import ABSENT, concept_positions
+from cotag.tables.align import ABSENT, concept_positions, id_positions
 
 TITLE = "Does a graph carry over from another collection?"
 
@@ -22,17 +21,18 @@ def run(setting: Setting) -> Finding:
     if len(shared) < 2 or not np.any(collection.test.labels[:, shared] == 1):
         raise Skipped(f"It needs two or more labelled concepts in common with {other.name}.")
     test = collection.test.select(shared)
-    teachers = {"the other's": other.train.select(theirs[shared])}
+    # The labels of this test half must not come back by way of the other collection.
+    unseen = np.flatnonzero(id_positions(other.train.scores.ids, test.scores.ids) == ABSENT)
+    if not len(unseen):
+        raise Skipped(f"Every train item of {other.name} has the id of a test item here.")
+    teachers = {"other": other.train.take(unseen).select(theirs[shared])}
     if collection.train_half is not None:
-        teachers["its own"] = collection.train.select(shared)
+        teachers["own"] = collection.train.select(shared)
     graphs = {name: concept_graph(labels=h.label_table).weights for name, h in teachers.items()}
     jobs = list(product(DIFFUSIONS, graphs))
     ap = setting.each(lambda job: test.refined_ap(job[0], graph=graphs[job[1]]), jobs)
-    table = pl.DataFrame(
-        {"method": METHOD_NAMES[method], "graph": graph} | outcome(setting.compare(test.ap, after))
-        for (method, graph), after in ap.items()
-    )
-    fixed, adapted = (ap[method, "the other's"] for method in DIFFUSIONS)
+    table = setting.gains(test.ap, ap, "graph")
+    fixed, adapted = (ap[method, "other"] for method in DIFFUSIONS)
     summary = (
         f"On the {len(shared)} concepts shared with {other.name}, SD with the graph of that "
         f"collection's train labels gives {in_words(setting.compare(test.ap, fixed))}. "

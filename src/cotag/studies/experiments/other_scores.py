@@ -11,7 +11,7 @@ from cotag.context.items import Items
 from cotag.context.scaling import Scaling
 from cotag.studies.charts import gain_chart
 from cotag.studies.collection import Collection, Half
-from cotag.studies.findings import METHOD_NAMES, Finding, Skipped, in_words, outcome
+from cotag.studies.findings import METHOD_NAMES, Finding, Skipped, in_words
 from cotag.studies.setting import Setting
 from cotag.tables.align import ABSENT, id_positions
 
@@ -24,19 +24,16 @@ def run(setting: Setting) -> Finding:
     collection, other = setting.collection, setting.other
     train, test = (_joined(half, other) for half in (collection.train, collection.test))
     own, every = len(collection.concepts), len(test.scores.concepts)
-    inputs = {"its own": range(own), "the other's": range(own, every), "both": range(every)}
+    inputs = {"own": range(own), "other": range(own, every), "both": range(every)}
     jobs = list(product(METHODS, inputs))
     ap = setting.each(lambda job: test.refined_ap(job[0], train, inputs=inputs[job[1]]), jobs)
-    table = pl.DataFrame(
-        {"method": METHOD_NAMES[method], "context": name} | outcome(setting.compare(test.ap, after))
-        for (method, name), after in ap.items()
-    )
+    table = setting.gains(test.ap, ap, "context")
     summary = [
         f"{other.name} scores {len(train.labels):,} train and {len(test.labels):,} test items."
     ]
     summary += [
         f"For {METHOD_NAMES[method]}, adding its scores to the context gives "
-        f"{in_words(setting.compare(ap[method, 'its own'], ap[method, 'both']))}."
+        f"{in_words(setting.compare(ap[method, 'own'], ap[method, 'both']))}."
         for method in METHODS
     ]
     figures = gain_chart(table, ["method", "context"])
@@ -44,7 +41,7 @@ def run(setting: Setting) -> Finding:
 
 
 def _joined(half: Half, other: Collection) -> Half:
-    """The items that `other` scores in either half, with its scores as further, unjudged concepts."""
+    """The items that `other` scores in either half, with its scores as more, unjudged concepts."""
     tables = [theirs.scores for theirs in (other.test, other.train_half) if theirs is not None]
     rows = id_positions(half.scores.ids, pl.concat(table.ids for table in tables))
     shared = half.take(np.flatnonzero(rows != ABSENT))

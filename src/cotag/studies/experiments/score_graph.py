@@ -2,10 +2,8 @@
 
 from itertools import product
 
-import polars as pl
-
 from cotag.studies.charts import gain_chart
-from cotag.studies.findings import DIFFUSIONS, METHOD_NAMES, Finding, in_words, outcome
+from cotag.studies.findings import DIFFUSIONS, Finding, in_words
 from cotag.studies.setting import Setting
 
 TITLE = "Will a graph from scores do instead of labels?"
@@ -17,10 +15,7 @@ def run(setting: Setting) -> Finding:
     teachers = {"from scores": None} | ({} if train is None else {"from labels": train})
     jobs = list(product(DIFFUSIONS, teachers))
     ap = setting.each(lambda job: test.refined_ap(job[0], teachers[job[1]]), jobs)
-    table = pl.DataFrame(
-        {"method": METHOD_NAMES[method], "graph": graph} | outcome(setting.compare(test.ap, after))
-        for (method, graph), after in ap.items()
-    )
+    table = setting.gains(test.ap, ap, "graph")
     unlabelled = ap["sd", "from scores"]
     summary = f"SD on a graph from scores gives {in_words(setting.compare(test.ap, unlabelled))}."
     if train is not None:
