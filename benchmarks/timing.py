@@ -4,6 +4,7 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import psutil
 
 DATA = Path(os.environ.get("COTAG_DATA", Path(__file__).parents[2] / "shared" / "data"))
+CACHE = Path(tempfile.gettempdir()) / "cotag-bench"
 COTAG = [sys.executable, "-m", "cotag"]
 
 
@@ -56,5 +58,9 @@ def table(title, header, rows):
     """Print a Markdown table; floats get three significant digits."""
     print(f"\n### {title}\n")
     for row in [header, ["---"] * len(header), *rows]:
-        cells = [f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row]
+        cells = [_three_digits(cell) if isinstance(cell, float) else str(cell) for cell in row]
         print("|", " | ".join(cells), "|", flush=True)
+
+
+def _three_digits(value):
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -1,0 +1,56 @@
+"""Libraries of any size, from perturbed real embeddings, in videos that do not exist."""
+
+import io
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.timing import CACHE, DATA
+from cotag import Library
+from cotag.api.models import open_detector
+from cotag.library.indexing import writer
+from cotag.library.indexing.results import Analysis, Description, Item, Model
+from cotag.library.store import Store
+from cotag.media.walk import MediaPath
+
+ITEMS_A_VIDEO = 200
+SECONDS = 4.0
+
+
+def make(items):
+    """The folder of a cached library of this many items, with the built-in lexicon."""
+    folder = CACHE / f"library-{items}"
+    if not (folder / "done").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        _fill(Store(folder, create=True), items // ITEMS_A_VIDEO)
+    with Library(folder) as library:
+        library.index([])
+    (folder / "done").touch()
+    return folder
+
+
+def _fill(store, videos):
+    real = np.vstack([np.load(path) for path in sorted(DATA.glob("scores/*/*.embeddings.npy"))])
+    real, rng = real.astype(np.float32), np.random.default_rng(0)
+    centred, noise = real - real.mean(axis=0), rng.normal(0, 0.005, real.shape).astype(np.float32)
+    jpeg = io.BytesIO()
+    Image.new("RGB", (32, 18), "teal").save(jpeg, "JPEG")
+    parts = [
+        Item(jpeg.getvalue(), at // 2, at * SECONDS, (at + 1) * SECONDS, (at + 0.5) * SECONDS)
+        for at in range(ITEMS_A_VIDEO)
+    ]
+    store.set_setting("model", asdict(Model.of(open_detector())))
+    with store.writing():
+        for video in range(videos):
+            first, second, third = rng.integers(len(real), size=(3, ITEMS_A_VIDEO))
+            vectors = real[first] + 0.3 * centred[second] + noise[third]
+            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+            name, day = f"tape-{video:05}.mp4", f"{1990 + video % 30}-06-01"
+            length = str(int(ITEMS_A_VIDEO * SECONDS))
+            about = Description(name, name, "video", 1920, 1080, day, length, "25", "h264")
+            place = MediaPath(Path("/archive", day[:4], name), name, "video", 1, 1)
+            writer.add_file(store, [place], Analysis(about, parts, vectors.astype("<f2")))
+    store.close()
