@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from scipy.stats import zscore
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -50,11 +51,19 @@ def test_a_model_on_each_half_is_fused_with_the_baseline(kind, peer):
         return peer.fit(standard[rows], labels[rows, 2]).decision_function(standard[300:])
 
     halves = np.array([decision(slice(0, 150)), decision(slice(150, 300))])
-    fused = kind().fit(train, labels[:300]).transform(test)
+    fused = kind(standardise=False).fit(train, labels[:300]).transform(test)
     whole = kind(halves=False, fuse=False).fit(train, labels[:300]).transform(test)
     expected = (expit(test[:, 2]) + expit(halves).mean(axis=0)) / 2
     np.testing.assert_allclose(fused[:, 2], expected, atol=3e-3)
     np.testing.assert_allclose(whole[:, 2], decision(slice(0, 300)), atol=0.03)
+
+
+def test_naive_bayes_and_its_baseline_are_standardised_before_fusion():
+    scores, labels = literal.made_up_probabilities()
+    odds = literal.bayes(scores, labels[:, 2], scores)
+    fused = NaiveBayes(halves=False).fit(scores, labels).transform(scores)[:, 2]
+    expected = (expit(zscore(odds)) + expit(zscore(scores[:, 2]))) / 2
+    np.testing.assert_allclose(fused, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("kind", LEARNERS)
@@ -111,6 +120,14 @@ def test_degenerate_tables_stay_finite(kind, shape):
     scores[:, 0], labels[:, -1] = 0, 0
     assert np.isfinite(kind().fit_transform(scores, labels)).all()
     assert np.isfinite(kind().fit(scores, labels).transform(scores[:1])).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_score_too_large_to_standardise_is_refused():
+    scores, labels = literal.made_up()
+    scores[5, 1] = -1e30
+    with pytest.raises(CotagError, match=r"1e\+30 is too large"):
+        LogisticRefiner().fit(scores, labels)
 
 
 @pytest.mark.parametrize(

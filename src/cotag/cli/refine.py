@@ -82,6 +82,10 @@ def command(
     fuse: Annotated[
         bool | None, typer.Option(help="nb, logistic, SVMs: average with the baseline (default).")
     ] = None,
+    standardise: Annotated[
+        bool | None,
+        typer.Option(help="nb (default), logistic, SVMs: standardise what is fused."),
+    ] = None,
     bins: Annotated[int | None, typer.Option(help="nb. Default: 15.")] = None,
     smoothing: Annotated[float | None, typer.Option(help="nb. Default: 0.06.")] = None,
     cost: Annotated[
@@ -104,7 +108,8 @@ def command(
     options = {
         "scale": scale, "neighbours": neighbours, "sign": sign, "alpha": alpha, "beta": beta,
         "iterations": iterations, "cubic": cubic, "inputs": inputs, "halves": halves, "fuse": fuse,
-        "bins": bins, "smoothing": smoothing, "cost": cost, "gamma": gamma,
+        "standardise": standardise, "bins": bins, "smoothing": smoothing, "cost": cost,
+        "gamma": gamma,
     }  # fmt: skip
     check_targets([out, save], [scores, *files.values()])
     if not (is_parquet(out) or is_npy(out)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats
+from cotag.errors import CotagError
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,7 @@ class Moments:
     scatter: Floats
 
     @classmethod
+    @np.errstate(over="ignore", invalid="ignore")
     def of(cls, block: Floats) -> "Moments":
         """Measure a block of a few thousand rows; only sums of these are float64."""
         # Measured from one of its own rows, a column keeps its digits and a constant one is 0.
@@ -23,6 +25,8 @@ class Moments:
         offset = (np.ones(len(block), block.dtype) @ shifted).astype(np.float64) / len(block)
         scatter = np.outer(-len(block) * offset, offset)
         scatter += shifted.T @ shifted
+        if not np.isfinite(scatter.trace()):
+            raise CotagError(f"a score of {np.abs(block).max():g} is too large to square; clip it")
         return cls(len(block), block[0] + offset, scatter)
 
     def __add__(self, other: "Moments") -> "Moments":

@@ -4,16 +4,16 @@ Xie, Yan and Yang, "Multi-concept learning with large-scale multimedia lexicons"
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from cotag.arrays import Floats, Ints
-from cotag.context.items import Items, Labels, Source
+from cotag.arrays import Floats, Ints, Mask
+from cotag.context.items import Items, Labels, Source, sample
 from cotag.context.options import require_range
-from cotag.context.scaling import Scale, Scaling
+from cotag.context.scaling import Scale, Scaling, Standard
 from cotag.errors import CotagError
 from cotag.learning.bayes import BINS, SMOOTHING, fit_bayes
 from cotag.learning.blocks import map_rows
@@ -22,6 +22,7 @@ from cotag.learning.logistic import fit_logistic, sigmoid
 from cotag.learning.svm import fit_linear_svms, fit_rbf_svms
 
 COSTS = 1e-9, 1e9
+STANDARDISED_ITEMS = 10_000
 MAX_BINS = 256
 MAX_INPUTS = 5000
 MAX_PAIRS = 4_000_000
@@ -40,6 +41,11 @@ class Member:
 
     concepts: Ints
     classifier: Classifier
+    standard: Standard | None
+
+    def probabilities(self, features: Floats) -> Floats:
+        decision = self.classifier.decision(features)
+        return sigmoid(decision if self.standard is None else self.standard.apply(decision))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +56,10 @@ class Ensemble:
     inputs: Ints
     members: tuple[Member, ...]
     fuse: bool
+    standard: Standard | None
+    """For the baseline, if it is standardised before fusion."""
+    taught: Mask
+    """The concepts that were judged both ways."""
 
     reach = 0
 
@@ -67,13 +77,15 @@ class Ensemble:
         features = self.features(scores)
         total, votes = np.zeros(scores.shape[::-1], np.float32), np.zeros_like(scores[0])
         for member in self.members:
-            decision = member.classifier.decision(features)
-            total[member.concepts] += (sigmoid(decision) if self.fuse else decision).T
+            vote = member.probabilities if self.fuse else member.classifier.decision
+            total[member.concepts] += vote(features).T
             votes[member.concepts] += 1
         mean = total.T / np.maximum(votes, 1)
         if not self.fuse:
             return np.where(votes > 0, mean, scores)
         baseline = self.scaling.probabilities(scores)
+        if self.standard is not None:
+            baseline = np.where(self.taught, sigmoid(self.standard.apply(baseline)), baseline)
         return np.where(votes > 0, (baseline + mean) / 2, baseline)
 
 
@@ -84,18 +96,20 @@ class MultiConcept(ABC):
     inputs: Sequence[int | str] | None = None
     halves: bool = True
     fuse: bool = True
+    standardise: bool = False
 
     def learn(self, train: Source, labels: Labels | None, table: Source | None = None) -> Ensemble:
         if labels is None:
             raise CotagError("this method learns from labels; give it training labels")
-        empty, items = self._empty(train), train.take(labels.rows)
+        items = train.take(labels.rows)
+        empty = self._empty(train, items, labels)
         shares = _halves(items) if self.halves else [np.arange(len(labels.rows))]
         members = [self._members(empty, items, labels, rows) for rows in shares]
         return replace(empty, members=sum(members, ()))
 
     def cross_fit(self, table: Source, labels: Labels) -> tuple[Ensemble, Floats]:
-        empty, items = self._empty(table), table.take(labels.rows)
-        halves = _halves(items)
+        items = table.take(labels.rows)
+        empty, halves = self._empty(table, items, labels), _halves(items)
         members = [self._members(empty, items, labels, rows) for rows in halves]
         held_out = np.empty_like(items.scores)
         for rows, others in zip(halves, reversed(members), strict=True):
@@ -104,19 +118,27 @@ class MultiConcept(ABC):
             return replace(empty, members=sum(members, ())), held_out
         return self.learn(table, labels), held_out
 
-    def _empty(self, train: Source) -> Ensemble:
+    def _empty(self, train: Source, items: Items, labels: Labels) -> Ensemble:
+        """The ensemble as yet without members."""
         every = range(train.shape[1])
         inputs = every if self.inputs is None else self.inputs
         if not len(inputs) or any(column not in every for column in inputs):
             raise CotagError(f"inputs must be one or more of the columns 0 to {every[-1]}")
-        return Ensemble(self._scaling(train), np.unique(inputs), (), self.fuse)
+        scaling = self._scaling(train)
+        standard = self._standard(items, scaling.probabilities)
+        return Ensemble(scaling, np.unique(inputs), (), self.fuse, standard, _taught(labels.values))
+
+    def _standard(self, items: Items, reading: Callable[[Floats], Floats]) -> Standard | None:
+        if not (self.standardise and self.fuse):
+            return None
+        return Standard.of(Items(reading(items.scores[sample(items, STANDARDISED_ITEMS)])))
 
     def _members(
         self, empty: Ensemble, items: Items, labels: Labels, rows: Ints
     ) -> tuple[Member, ...]:
         """One member, or none if these rows can teach no concept."""
         values = labels.values[rows]
-        concepts = np.flatnonzero((values == 1).any(axis=0) & (values == 0).any(axis=0))
+        concepts = np.flatnonzero(_taught(values))
         if not len(concepts):
             return ()
         if len(empty.inputs) > min(MAX_INPUTS, MAX_PAIRS // len(concepts)):
@@ -125,13 +147,19 @@ class MultiConcept(ABC):
                 f"limit of {MAX_INPUTS:,} inputs or {MAX_PAIRS:,} pairs; choose fewer inputs"
             )
         features = map_rows(empty.features, items.scores[rows], len(empty.inputs))
-        return (Member(concepts, self._classifier(features, values.take(concepts, axis=1))),)
+        classifier = self._classifier(features, values.take(concepts, axis=1))
+        standard = self._standard(items, lambda scores: classifier.decision(empty.features(scores)))
+        return (Member(concepts, classifier, standard),)
 
     @abstractmethod
     def _scaling(self, train: Source) -> Scaling: ...
 
     @abstractmethod
     def _classifier(self, features: Floats, labels: Floats) -> Classifier: ...
+
+
+def _taught(labels: Floats) -> Mask:
+    return np.asarray((labels == 1).any(axis=0) & (labels == 0).any(axis=0))
 
 
 def _halves(items: Items) -> list[Ints]:
@@ -141,8 +169,13 @@ def _halves(items: Items) -> list[Ints]:
 
 @dataclass(eq=False, kw_only=True)
 class BinnedBayes(MultiConcept):
-    """Naive Bayes on probabilities in equal bins."""
+    """Naive Bayes on probabilities in equal bins.
 
+    It counts dependent inputs many times over, so its log-odds run to hundreds, and unless they
+    are standardised the logistic function makes every one 0 or 1.
+    """
+
+    standardise: bool = True
     bins: int = BINS
     smoothing: float = SMOOTHING
 

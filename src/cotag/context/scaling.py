@@ -18,24 +18,37 @@ FEW_ITEMS = 100
 
 
 @dataclass(frozen=True, eq=False)
+class Standard:
+    """Gives each column of some table mean 0 and, unless it is constant, deviation 1."""
+
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, table: Source) -> "Standard":
+        deviation = table.moments.deviation.astype(np.float32)
+        return cls(table.moments.mean.astype(np.float32), np.where(deviation > 0, deviation, 1))
+
+    def apply(self, values: Floats) -> Floats:
+        return (values - self.centre) / self.spread
+
+
+@dataclass(frozen=True, eq=False)
 class Scaling:
     """Reads scores as probabilities, as they are, or standardised as the training scores were."""
 
     scale: Scale
     logits: bool
     """Whether the scores need the logistic function to become probabilities."""
-    standard: tuple[Floats, Floats] | None
-    """Each concept's centre and spread."""
+    standard: Standard | None
 
     @classmethod
     def learn(cls, train: Source, scale: Scale) -> "Scaling":
         """A table wholly within 0–1 holds probabilities; any other holds logits."""
         require_choice("scale", scale, Scale)
-        standard = None
-        if scale == "standard":
-            deviation = train.moments.deviation.astype(np.float32)
-            standard = train.moments.mean.astype(np.float32), np.where(deviation > 0, deviation, 1)
-        return cls(scale, not train.within_unit, standard)
+        return cls(
+            scale, not train.within_unit, Standard.of(train) if scale == "standard" else None
+        )
 
     def adapted(self, table: Source) -> "Scaling":
         """The same reading of another table."""
@@ -49,13 +62,12 @@ class Scaling:
     def apply(self, scores: Floats) -> Floats:
         """The scores on this scale."""
         if self.standard is not None:
-            centre, spread = self.standard
-            return (scores - centre) / spread
+            return self.standard.apply(scores)
         return self.probabilities(scores) if self.scale == "probability" else scores
 
     def moments(self, table: Source) -> Moments:
         """The moments of a table on this scale."""
         if self.standard is not None:
-            return table.moments.standardised(*self.standard)
+            return table.moments.standardised(self.standard.centre, self.standard.spread)
         squashed = self.logits and self.scale == "probability"
         return table.sigmoid_moments if squashed else table.moments

@@ -105,6 +105,9 @@ class NaiveBayes(Refiner, BinnedBayes):
         Average one model from each half of the training rows, in place of one from all.
     fuse : bool
         Average the models' probability with the baseline's; else give their log-odds or margins.
+    standardise : bool
+        In fusion, standardise both the models' output and the baseline before the logistic
+        function. Default: true here, and false for the other classifiers.
     bins : int
         Equal bins on 0–1.
     smoothing : float
@@ -124,7 +127,7 @@ class LogisticRefiner(Refiner, Logistic):
 
     Parameters
     ----------
-    inputs, halves, fuse
+    inputs, halves, fuse, standardise
         As for `NaiveBayes`.
     scale : "standard", "probability" or "raw"
         How the models read the scores.
@@ -142,7 +145,7 @@ class RbfSVMRefiner(Refiner, RbfSVM):
 
     Parameters
     ----------
-    inputs, halves, fuse, scale, cost
+    inputs, halves, fuse, standardise, scale, cost
         As for `LogisticRefiner`.
     gamma : float, optional
         The kernel is exp(−γ‖x − x′‖²). Default: 1 / (inputs × their variance).
