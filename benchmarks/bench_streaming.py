@@ -15,7 +15,7 @@ import cotag
 from benchmarks.score_tables import frame, resampled
 from benchmarks.timing import COTAG, table, time_and_memory
 
-SIZES = 150_000, 600_000
+SIZES = 200_000, 600_000
 BATCH = 50_000
 TRAIN_ITEMS = 5000
 COMPARED_ITEMS = 200_000

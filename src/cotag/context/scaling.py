@@ -21,8 +21,8 @@ FEW_ITEMS = 100
 class Standard:
     """Gives each column of some table mean 0 and, unless it is constant, deviation 1."""
 
-    centre: Floats
-    spread: Floats
+    mean: Floats
+    deviation: Floats
 
     @classmethod
     def of(cls, table: Source) -> "Standard":
@@ -30,7 +30,7 @@ class Standard:
         return cls(table.moments.mean.astype(np.float32), np.where(deviation > 0, deviation, 1))
 
     def apply(self, values: Floats) -> Floats:
-        return (values - self.centre) / self.spread
+        return (values - self.mean) / self.deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,6 @@ class Scaling:
     def moments(self, table: Source) -> Moments:
         """The moments of a table on this scale."""
         if self.standard is not None:
-            return table.moments.standardised(self.standard.centre, self.standard.spread)
+            return table.moments.standardised(self.standard.mean, self.standard.deviation)
         squashed = self.logits and self.scale == "probability"
         return table.sigmoid_moments if squashed else table.moments
