@@ -74,6 +74,7 @@ EDITS = st.tuples(st.integers(0, 999), st.sampled_from([0, 1, 1, 4]), st.sampled
 
 
 @pytest.mark.parametrize(("check", "suffix", "content"), CASES, ids=range(len(CASES)))
+@pytest.mark.filterwarnings("ignore:Reading `.npy`")
 @settings(max_examples=100)
 @given(edits=st.lists(EDITS, min_size=1, max_size=4))
 def test_a_damaged_file_is_read_or_refused(tmp_path_factory, check, suffix, content, edits):

@@ -67,6 +67,10 @@ def test_only_a_bare_matrix_is_joined_by_position(read):
         align_labels(read("id,concept\na,car\n"), as_scores(np.ones((1, 1))))
 
 
+def test_a_masked_label_is_unjudged():
+    np.testing.assert_array_equal(as_labels(np.ma.array([[1, 0]], mask=[[0, 1]])).values, [[1, U]])
+
+
 def test_pandas_frames_are_joined_by_their_index():
     labels = pd.DataFrame({"car": pd.array([1, None, 0], "Int8"), "bus": [True, False, None]})
     scores = as_scores(pd.DataFrame({"bus": [0.1, 0.2, 0.3], "car": 0.5}))
@@ -76,7 +80,7 @@ def test_pandas_frames_are_joined_by_their_index():
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_what_is_written_is_read_back(read, tmp_path, suffix):
-    labels = read("id,concept,label\n007,concept,1\nb,id,0\n")
+    labels = read("id,concept,label\n007,concept,1\nb,*,0\n")
     write_labels(labels, tmp_path / f"out.{suffix}")
     np.testing.assert_array_equal(read_labels(tmp_path / f"out.{suffix}").values, [[1, U], [U, 0]])
 

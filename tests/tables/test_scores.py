@@ -75,6 +75,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, content):
         ('id,car\na,"1,234"\n', '"1,234" under "car" is not a number'),
         ("id,car\na,1\nb,2\nTotal,3\n", "row 4 holds totals"),
         ("name,car\na,1\n", 'no column named "id"'),
+        ("id,^c.*$\na,1\n", "rename column 2"),
         ("id,car\n", "has no rows"),
         ("id\na\n", "no column of numbers"),
         (" \n", "is empty"),
@@ -138,6 +139,18 @@ def test_a_pandas_frame_keeps_its_index_and_columns(index):
 def test_the_index_that_pandas_saves_to_parquet_is_the_id(tmp_path):
     pd.DataFrame(VALUES, ["007", "b"], ["car", "bus"]).to_parquet(tmp_path / "s.parquet")
     assert list(read_scores(tmp_path / "s.parquet").ids) == ["007", "b"]
+
+
+@pytest.mark.parametrize("moment", ["2024-01-0{} 10:00:00", "2024-01-0{}T10:00:00+02:00"])
+def test_times_may_be_dates(read, moment):
+    times = read(f"id,time,car\na,{moment.format(1)},1\nb,{moment.format(2)},2\n").times
+    assert (times[1] - times[0]).total_seconds() == 24 * 3600
+
+
+def test_a_pandas_frame_may_have_dates_in_any_unit_and_zone():
+    days = pd.date_range("2024", periods=2, unit="s", tz="Asia/Tokyo")
+    table = as_scores(pd.DataFrame({"time": days, "car": [1, 2]}, days))
+    assert (table.times[1] - table.times[0]).days == 1
 
 
 def test_an_array_is_not_copied():

@@ -69,28 +69,17 @@ class Evaluation:
         }
 
 
-def evaluate(
-    scores: Any,
-    labels: Any,
-    *,
-    baseline: Any = None,
-    at: Sequence[int] = CUTOFFS,
-    complete: bool = False,
-    depth: int | None = None,
-    level: int = 1,
-) -> Any:
+def evaluate(scores: Any, labels: Any, *, baseline: Any = None, **options: Any) -> Any:
     """Measure scores against labels: a row a concept, in the kind of table that `scores` is.
 
     An array gives a structured array, a pandas frame one indexed by concept, and a Polars frame
     or a path a Polars frame. The columns are those of `Evaluation.columns`, and the mean of `ap`
-    is the MAP. `measure` takes the same arguments and also gives the significance tests.
+    is the MAP. The options are those of `measure`, which also gives the significance tests.
 
     >>> evaluate(np.array([[0.9], [0.8], [0.1]]), np.array([[1], [0], [1]]))["ap"].round(3)
     array([0.833])
     """
-    evaluation = measure(
-        scores, labels, baseline=baseline, at=at, complete=complete, depth=depth, level=level
-    )
+    evaluation = measure(scores, labels, baseline=baseline, **options)
     columns = evaluation.columns()
     if is_pandas(scores):
         return type(scores)(columns, list(evaluation.concepts)).rename_axis("concept")

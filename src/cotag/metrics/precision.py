@@ -98,6 +98,8 @@ def _by_column(
             f"labels of shape {truth.shape} and scores of shape {values.shape} "
             "must both be items × concepts"
         )
+    if truth.dtype.kind not in "biuf" or values.dtype.kind not in "biuf":
+        raise CotagError("labels and scores must be plain numbers; cotag.evaluate takes any table")
     shape = values.shape[1:]
     if values.ndim == 1:
         truth, values = truth[:, None], values[:, None]

@@ -49,8 +49,8 @@ def as_labels(given: Any, name: str = "labels") -> LabelTable:
 
 def write_labels(table: LabelTable, path: Path, inputs: Iterable[object] = ()) -> None:
     """Write labels in the wide form, as CSV, TSV or Parquet, and never over one of `inputs`."""
-    frame = table.concept_frame().fill_nan(None).cast(pl.Int8)
-    write_frame(frame.insert_column(0, table.ids.alias("id")), path, inputs)
+    columns = [column.cast(pl.Int8, strict=False) for column in table.concept_frame()]
+    write_frame(pl.DataFrame([table.ids.alias("id"), *columns]), path, inputs)
 
 
 def label_values(sheet: Sheet, names: Sequence[str]) -> Floats:

@@ -17,6 +17,8 @@ def as_matrix(given: Any, name: str) -> tuple[NDArray[Any], str]:
     """A two-dimensional array of numbers, not copied if it is one, and what to call it."""
     if isinstance(given, str | os.PathLike):
         given, name = _load(Path(given)), str(given)
+    if hasattr(given, "filled"):
+        given = given.astype(np.float64).filled(np.nan)  # A masked cell holds no value.
     try:
         matrix = np.asarray(given)
         if matrix.dtype.kind not in "biuf":

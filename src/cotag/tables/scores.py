@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,10 @@ from cotag.tables.matrices import as_matrix, finite
 from cotag.tables.sheet import ROLES, Sheet, check_concept_count, first, quoted, role_of
 from cotag.tables.sources import as_sheet, is_npy, is_pandas, write_frame
 from cotag.tables.table import ScoreTable, numbered
+from cotag.tables.text import POLARS_ERRORS
+
+ISO_DATE = r"^\d{4}-\d\d-\d\d"
+ZONE = r":\d\d.*[Z+-]"
 
 
 def read_scores(path: str | os.PathLike[str]) -> ScoreTable:
@@ -54,20 +59,16 @@ def score_values(sheet: Sheet, concepts: tuple[str, ...], precise: bool = False)
 
 def outline_of(sheet: Sheet, concepts: tuple[str, ...]) -> ScoreTable:
     """All of a sheet's score table but the scores, which are NaN and take no memory."""
-    ids, groups, times = sheet.ids(), sheet.column("group"), sheet.column("time")
+    ids, groups = sheet.ids(), sheet.column("group")
     if groups is not None:
         sheet.text(groups.drop_nulls())
-    if times is not None and not (times.dtype.is_numeric() or times.dtype.is_temporal()):
-        times = sheet.numbers([times.name]).to_series()
-    if times is not None and times.dtype.is_float() and times.is_infinite().any():
-        raise CotagError(f"{sheet.place(first(times.is_infinite()))}: the time is infinite")
     rows = sheet.frame.height
     return ScoreTable(
         numbered(rows) if ids is None else ids,
         concepts,
         np.broadcast_to(np.float32(np.nan), (rows, len(concepts))),
         groups,
-        times,
+        _times(sheet),
         sheet.source,
         has_ids=ids is not None,
         remarks=tuple(sheet.frame[name] for name in sheet.remarks()),
@@ -126,6 +127,21 @@ def _like_pandas(original: Any, table: ScoreTable) -> Any:
     for position in np.flatnonzero(~is_concept):
         frame.insert(int(position), original.columns[position], original.iloc[:, position].array)
     return frame
+
+
+def _times(sheet: Sheet) -> pl.Series | None:
+    times = sheet.column("time")
+    if times is None or times.dtype.is_integer() or times.dtype.is_temporal():
+        return times
+    if times.dtype == pl.String and times.str.contains(ISO_DATE).any():
+        with suppress(*POLARS_ERRORS):
+            return times.str.to_datetime(
+                time_zone="UTC" if times.str.contains(ZONE).any() else None
+            )
+    times = sheet.numbers([times.name]).to_series()
+    if times.is_infinite().any():
+        raise CotagError(f"{sheet.place(first(times.is_infinite()))}: the time is infinite")
+    return times
 
 
 def _from_matrix(matrix: NDArray[Any], source: str, precise: bool) -> ScoreTable:

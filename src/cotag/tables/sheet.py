@@ -8,6 +8,7 @@ import polars as pl
 
 from cotag.errors import CotagError
 from cotag.names import concept_key
+from cotag.tables.spreadsheet import TEXT_TYPES
 
 MAX_CONCEPTS = 25_000
 """ImageNet-21k, among the largest lexicons in use, has 21,841."""
@@ -124,6 +125,9 @@ def make_sheet(columns: Iterable[pl.Series], source: str, rows: pl.Series | None
     for number, column in enumerate(every, 1):
         if number > 1 and not column.name.strip() and column.null_count() < len(column):
             raise CotagError(f"{source}: column {number} has values and no name")
+        # Polars would take such a name for a pattern that selects other columns.
+        if column.name.startswith("^") and column.name.endswith("$"):
+            raise CotagError(f"{source}: rename column {number}; a name cannot lie between ^ and $")
     _check_distinct([column.name for column in named], map(role_of, _names(named)), source)
     if unnamed and "id" not in map(role_of, _names(named)):
         named.insert(0, unnamed[-1].alias("id"))
@@ -168,7 +172,7 @@ def quoted(cell: object) -> str:
 
 
 def _is_remark(column: pl.Series) -> bool:
-    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+    if column.dtype not in TEXT_TYPES:
         return False
     cells = column.drop_nulls().cast(pl.String)
     return len(cells) > 0 and all(

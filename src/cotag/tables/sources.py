@@ -38,6 +38,8 @@ def is_pandas(given: object) -> bool:
 
 def as_sheet(given: Any, name: str, numbers: type[pl.DataType] = pl.String) -> Sheet | None:
     """The sheet of a file or a frame; None for a bare matrix. `numbers` is as in `parse_sheet`."""
+    if isinstance(given, Sheet):
+        return given
     if isinstance(given, str | os.PathLike):
         path = Path(given)
         if is_npy(path):
@@ -93,7 +95,9 @@ def _from_pandas(frame: Any, name: str) -> Sheet:
 
 
 def _series(name: str, column: Any) -> pl.Series:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+    if column.dtype.kind == "M":
+        return pl.Series(name, column.to_numpy("datetime64[us]"))
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return pl.Series(name, column.to_numpy())
     if column.dtype.kind in "biuf":
         cells = column.to_numpy(object, na_value=None).tolist()

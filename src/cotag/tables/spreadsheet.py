@@ -8,6 +8,7 @@ import polars as pl
 # Text that already looks guarded is guarded again, so that reading undoes exactly what was added.
 FORMULA = r"(?s)^('*(?:[=+@\s]|-.*[^\w.-]))"
 GUARDED = FORMULA.replace("^(", "^'(", 1)
+TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 
 
 def as_text(cell: str) -> str:
@@ -26,8 +27,13 @@ def from_text(cell: str) -> str:
 
 def guarded(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with `as_text` applied to its header and its text."""
-    text = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
-    return frame.with_columns(text.str.replace(FORMULA, "'$1")).rename(as_text)
+    return pl.DataFrame([_guarded(column).alias(as_text(column.name)) for column in frame])
+
+
+def _guarded(column: pl.Series) -> pl.Series:
+    if column.dtype not in TEXT_TYPES:
+        return column
+    return column.cast(pl.String).str.replace(FORMULA, "'$1")
 
 
 def unguarded(cells: pl.Series) -> pl.Series:

@@ -65,11 +65,6 @@ def read_text(path: Path) -> Text:
     return Text(data if b"\n" in data else data.replace(b"\r", b"\n"), str(path))
 
 
-def read_rows(path: Path) -> pl.DataFrame:
-    """The rows of a table with an `id` column, as text, with null for an empty cell."""
-    return parse_sheet(read_text(path)).frame
-
-
 def split(line: str, separator: str) -> list[str]:
     """The cells of one line."""
     try:

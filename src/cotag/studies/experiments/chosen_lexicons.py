@@ -53,8 +53,9 @@ def _summary(rows: pl.DataFrame) -> str:
     sure = rows.filter(pl.col("p_t") < SIGNIFICANT)
     better = int((sure["map"] > sure["random_map"]).sum())
     return (
-        f"“{rows['lexicon'][0]}” ({rows['size'][0]} concepts) is significantly better than random "
-        f"with {better} of the {len(rows)} learners, and worse with {len(sure) - better}."
+        f"The lexicon “{rows['lexicon'][0]}” ({rows['size'][0]} concepts) significantly beats the "
+        f"average random one with {better} of the {len(rows)} learners, and trails it with "
+        f"{len(sure) - better}."
     )
 
 
