@@ -13,6 +13,8 @@ from cotag.detectors.classic.settings import GAMMAS, GRID, NORMALISATIONS, PENAL
 from cotag.learning.kernels import rbf_kernel
 from cotag.learning.svm import fit_kernel_svms
 
+EXPECTED_WEIGHT = 50
+"""How many unseen negatives count as much as the variance found in the search."""
 SMALLEST_SPREAD = 1e-4
 """Decision values that vary less than this are rounding noise, and must not be magnified."""
 
@@ -21,8 +23,8 @@ SMALLEST_SPREAD = 1e-4
 class Machines:
     """SVMs over the feature values of shared training pictures.
 
-    Decision values are measured from a concept's mean negative, in deviations, so that they can
-    be averaged across features.
+    Decision values are measured from a concept's mean negative, in deviations of its negatives,
+    so that they can be averaged across features.
     """
 
     values: Floats
@@ -36,15 +38,18 @@ class Machines:
     def fit(cls, values: Floats, labels: Floats, choice: Choice, wanted: Mask) -> "Machines":
         """Train the wanted concepts with their chosen settings, computing each kernel once."""
         seen, negative = downsample(labels), labels == 0
+        unseen = negative & np.isnan(seen)
+        expected = choice.variance * np.sqrt(len(values) / choice.pictures)
         penalty_of = np.unravel_index(choice.settings, GRID)[2]
         costs = np.choose(penalty_of, [penalty.of(seen) for penalty in PENALTIES])
         weights, bias = np.zeros_like(costs), np.zeros(len(wanted), np.float32)
         for _, vectors, gamma, concepts in _kernels(values, choice.settings, wanted):
             kernel = rbf_kernel(vectors, vectors, gamma)
             fitted = fit_kernel_svms(kernel, seen[:, concepts], costs[:, concepts])
-            own = fitted.weights / np.maximum(choice.spread[concepts], SMALLEST_SPREAD)
-            weights[:, concepts] = own
-            bias[concepts] = -np.mean(kernel @ own, axis=0, where=negative[:, concepts])
+            decisions = kernel @ fitted.weights
+            centre = decisions.mean(axis=0, where=negative[:, concepts])
+            spread = _spread(decisions - centre, unseen[:, concepts], expected[concepts])
+            weights[:, concepts], bias[concepts] = fitted.weights / spread, -centre / spread
         return cls(values, choice.settings, weights, bias)
 
     def decision(self, values: Floats) -> Floats:
@@ -58,6 +63,18 @@ class Machines:
     def _expansions(self) -> list[tuple[Normaliser, Floats, float, Mask, Floats]]:
         kernels = _kernels(self.values, self.settings, np.any(self.weights, axis=0))
         return [(*kernel, self.weights[:, kernel[-1]]) for kernel in kernels]
+
+
+def _spread(deviations: Floats, unseen: Mask, expected: Floats) -> Floats:
+    """The deviation of negatives that an SVM has not seen; those it has lie flat on its margin.
+
+    Down-sampling leaves some unseen. Where they are few, `expected` stands in: the variance in the
+    search, grown with the root of the number of pictures, as it does in practice.
+    """
+    squares = np.sum(deviations**2, axis=0, where=unseen) + EXPECTED_WEIGHT * expected
+    variance = squares / (unseen.sum(axis=0) + EXPECTED_WEIGHT)
+    spread: Floats = np.maximum(np.sqrt(variance), SMALLEST_SPREAD)
+    return spread
 
 
 def _kernels(

@@ -22,8 +22,10 @@ class Choice:
     settings: Ints
     merit: Floats
     """AP, drawn towards the mean of all concepts; comparable between features."""
-    spread: Floats
-    """The deviation of decision values over pictures that the SVM has not seen."""
+    variance: Floats
+    """Of the decision values of negatives that the SVM has not seen."""
+    pictures: int
+    """How many a trial SVM learned from."""
 
 
 def search(values: Floats, labels: Floats) -> Choice:
@@ -37,8 +39,10 @@ def search(values: Floats, labels: Floats) -> Choice:
     merit = _merit(np.nan_to_num(precision.mean(axis=1)), np.sum(labels == 1, axis=0))
     settings = merit.argmax(axis=0)
     chosen = np.take_along_axis(scores, settings[None, None], axis=0)[0]
-    spread = np.maximum(*(chosen[rows].std(axis=0) for rows in folds))
-    return Choice(settings, merit.max(axis=0), spread)
+    # The larger of the two, since a fold without a positive gives constant values.
+    variances = [np.ma.array(chosen[rows], mask=labels[rows] != 0).var(axis=0) for rows in folds]
+    variance = np.maximum(*(np.ma.filled(own, 0) for own in variances))
+    return Choice(settings, merit.max(axis=0), variance, len(folds[0]))
 
 
 def trial_scores(values: Floats, labels: Floats, folds: tuple[Ints, Ints]) -> Floats:
