@@ -9,14 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats, Ints
-from cotag.learning.blocks import map_rows
-from cotag.learning.kernels import nystroem_basis, rbf_kernel
+from cotag.learning.blocks import map_threads, row_blocks
+from cotag.learning.kernels import rbf_kernel
 
-EXACT_ROWS = 5000
-"""Up to this many rows the kernel is inverted whole, in about a second."""
-LANDMARKS = 2048
-LANDMARKS_A_FEATURE = 32
-"""Few features span a small space, which fewer landmarks cover."""
+PART_ROWS = 5000
+"""The largest kernel that is inverted whole, which takes about a second."""
+MOST_PARTS = 2
+"""Prediction takes time in proportion to the rows kept."""
+KERNEL_CELLS = 2**20
+"""Kernel values made at once: few enough to stay in cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,10 @@ class KernelRidge:
 
     def predict(self, features: Floats) -> Floats:
         """Items × concepts."""
-        return rbf_kernel(features, self.landmarks, 1) @ self.dual
+        total = np.zeros((len(features), self.dual.shape[1]), np.float32)
+        for some in row_blocks(len(self.dual), max(256, KERNEL_CELLS // max(len(features), 1))):
+            total += rbf_kernel(features, self.landmarks[some], 1) @ self.dual[some]
+        return total
 
 
 def ridge_weights(gram: Floats, cross: Floats, penalty: float) -> Floats:
@@ -51,29 +55,41 @@ def fit_ridge(
 def fit_kernel_ridge(
     features: Floats, targets: Floats, folds: Ints, penalty: float
 ) -> tuple[KernelRidge, Floats]:
-    """The model and the held-out predictions; the scale of `features` sets the kernel's width."""
-    if len(features) <= EXACT_ROWS:
-        return _exact(features, targets, folds, penalty)
-    count = min(LANDMARKS, LANDMARKS_A_FEATURE * features.shape[1])
-    landmarks = np.random.default_rng(0).choice(features, count, replace=False)
-    basis = nystroem_basis(landmarks, 1)
-    mapped = map_rows(lambda x: rbf_kernel(x, landmarks, 1) @ basis, features, basis.shape[1])
-    weights, held_out = fit_ridge(mapped, targets, folds, penalty)
-    return KernelRidge(landmarks, basis @ weights), held_out
+    """The model and the held-out predictions; the scale of `features` sets the kernel's width.
+
+    Many rows are dealt into parts whose exact fits are averaged. That keeps the single examples
+    on which a rare concept depends, and which a low-rank kernel would blur.
+    """
+    hands = -(-len(features) // PART_ROWS)
+    parts = [np.arange(first, len(features), hands) for first in range(min(hands, MOST_PARTS))]
+    held_out, duals = np.zeros_like(targets), []
+    for part in parts:
+        dual, predictions = _fit_part(features, targets, folds, penalty, part)
+        duals.append(dual / len(parts))
+        held_out += predictions / len(parts)
+    return KernelRidge(features[np.concatenate(parts)], np.concatenate(duals)), held_out
 
 
-def _exact(
-    features: Floats, targets: Floats, folds: Ints, penalty: float
-) -> tuple[KernelRidge, Floats]:
-    """With A = (K + λI)⁻¹ and α = A T, a fold f's held-out residuals are (A_ff)⁻¹ α_f."""
-    kernel = rbf_kernel(features, features, 1)
+def _fit_part(
+    features: Floats, targets: Floats, folds: Ints, penalty: float, part: Ints
+) -> tuple[Floats, Floats]:
+    """With A = (K + λI)⁻¹ and α = A T, the dual without a fold f is α − A_·f (A_ff)⁻¹ α_f."""
+    landmarks = features[part]
+    kernel = rbf_kernel(landmarks, landmarks, 1)
     np.fill_diagonal(kernel, 1 + penalty)
     inverse = _positive_definite_inverse(kernel)
-    dual, held_out = inverse @ targets, targets.copy()
-    for fold in np.unique(folds):
-        rows = np.flatnonzero(folds == fold)
-        held_out[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
-    return KernelRidge(features, dual), held_out
+    dual, held_out = inverse @ targets[part], np.empty_like(targets)
+
+    def hold_out(fold: int) -> None:
+        out, rows = folds[part] == fold, np.flatnonzero(folds == fold)
+        coupling = inverse[out]
+        without = dual - coupling.T @ np.linalg.solve(coupling[:, out], dual[out])
+        model = KernelRidge(landmarks[~out], without[~out])
+        for block in row_blocks(len(rows)):
+            held_out[rows[block]] = model.predict(features[rows[block]])
+
+    list(map_threads(hold_out, np.unique(folds).tolist()))
+    return dual, held_out
 
 
 def _positive_definite_inverse(matrix: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """`auto`: learn what needs no labels, then keep a blend only if held-out labels show it gains."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from cotag.context.auto.model import AutoModel, Evidence
 from cotag.context.auto.neighbours import REACHES, window_means
 from cotag.context.auto.samples import labelled_sample, unlabelled_sample, with_neighbours
 from cotag.context.auto.unlabelled import Unlabelled
+from cotag.context.graph import checked_graph
 from cotag.context.items import Labels, Source
-from cotag.errors import CotagError
 from cotag.learning.folds import assign_folds
 
 FOLDS = 10
@@ -46,12 +46,10 @@ class Auto:
         return model, scores
 
     def _unlabelled(self, tables: list[Source]) -> Unlabelled:
-        concepts = tables[0].shape[1]
-        if self.graph is not None and np.shape(self.graph) != (concepts, concepts):
-            raise CotagError(
-                f"the graph's shape is {np.shape(self.graph)}, but there are {concepts} concepts"
-            )
-        return Unlabelled.learn(unlabelled_sample(tables), self.graph)
+        return Unlabelled.learn(unlabelled_sample(tables), self._graph(tables[0]))
+
+    def _graph(self, table: Source) -> Floats | None:
+        return None if self.graph is None else checked_graph(self.graph, table.shape[1])
 
     def _labelled(
         self, unlabelled: Unlabelled, table: Source, rows: Ints, labels: Floats
@@ -64,13 +62,14 @@ class Auto:
             windows = [window_means(own, around, reach)[places] for reach in REACHES]
         items = around.take(places)
         reading, folds = unlabelled.read(items), assign_folds(len(rows), FOLDS, items.groups)
-        blend, log_odds = Blend.learn(reading, windows, labels, folds, self.graph)
+        blend, log_odds = Blend.learn(reading, windows, labels, folds, self._graph(table))
         before, after = unlabelled.result(items, reading), probabilities(log_odds)
-        gain = held_out_gain(labels, before, after, folds)
-        evidence = Evidence(len(rows), gain, gain)
-        if gain is None or gain.low <= 0 or not beats_chance(labels, after, folds):
+        evidence = Evidence(
+            len(rows),
+            beats_chance(labels, after, folds),
+            held_out_gain(labels, before, after, folds),
+            held_out_gain(labels, items.scores, after, folds),
+        )
+        if not evidence.shows_gain:
             return AutoModel(unlabelled, None, evidence), before
-        if not unlabelled.reason_to_leave:
-            over_scores = held_out_gain(labels, items.scores, after, folds)
-            evidence = replace(evidence, over_scores=over_scores)
         return AutoModel(unlabelled, blend, evidence), np.where(blend.judged, after, before)

@@ -22,9 +22,15 @@ class Evidence:
     """What the labels showed on held-out items."""
 
     items: int
+    beats_chance: bool
     over_unlabelled: Gain | None
     """Against the result without labels: what decides."""
     over_scores: Gain | None
+
+    @property
+    def shows_gain(self) -> bool:
+        gain = self.over_unlabelled
+        return self.beats_chance and gain is not None and gain.low > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +60,7 @@ class AutoModel:
 
     def apply(self, items: Items) -> Floats:
         """Probabilities where the blend applies; elsewhere scores of the kind that were given."""
-        if self.blend is None and self.unlabelled.reason_to_leave:
+        if self.blend is None and not self.unlabelled.changes_scores:
             return items.scores.copy(order="K")
         return self._refined(items, self._windows(items))
 
@@ -79,6 +85,9 @@ class AutoModel:
         items, gain = f"{self.evidence.items:,} labelled items", self.evidence.over_unlabelled
         if gain is None:
             return f"The {items} are too few to test a blend.\n{self._without_labels()}"
+        if not self.evidence.beats_chance:
+            doubt = f"Nothing predicts the {items} surely better than chance."
+            return f"{doubt}\n{self._without_labels()}"
         if self.blend is None:
             return f"The {items} show no sure gain in MAP: {gain}.\n{self._without_labels()}"
         shares = sorted(self.blend.shares.items(), key=lambda pair: -pair[1])
@@ -94,13 +103,15 @@ class AutoModel:
 
     def _without_labels(self) -> str:
         model = self.unlabelled
-        if model.reason_to_leave:
+        if not model.changes_scores:
             return f"Without labels the scores stay as they are: {model.reason_to_leave}."
+        if model.reason_to_leave:
+            return f"Without labels only the given graph is applied: {model.reason_to_leave}."
         source = "scores" if model.embedding_mean is None else "scores and embeddings"
         graph = "" if model.links is None else ", diffusion over the given graph"
         return (
-            "An item's scores rise and fall together, as a zero-shot detector's do. Applied without "
-            f"labels: log-softmax, self-training on {source}{graph}."
+            "An item's scores rise and fall together, as a zero-shot detector's do.\n"
+            f"Applied without labels: log-softmax, self-training on {source}{graph}."
         )
 
     def _windows(self, items: Items) -> list[Floats]:

@@ -5,9 +5,12 @@ import numpy as np
 from cotag.arrays import Floats
 from cotag.context.items import Items
 from cotag.context.windows import Timeline
+from cotag.learning.blocks import row_blocks
 
 REACHES = 2, 16
 """Items either side: the same event, and the same scene."""
+COLUMNS_AT_ONCE = 32
+"""Running sums need float64, so they are taken a few concepts at a time."""
 
 
 def has_neighbours(items: Items) -> bool:
@@ -26,7 +29,10 @@ def window_means(values: Floats, items: Items, reach: int) -> Floats:
     in_order = groups[timeline.order]
     first = np.maximum(timeline.places - reach, in_order.searchsorted(groups))
     end = np.minimum(timeline.places + reach + 1, in_order.searchsorted(groups, "right"))
-    sums = np.zeros((len(values) + 1, values.shape[1]))
-    np.cumsum(values[timeline.order], axis=0, dtype=np.float64, out=sums[1:])
-    means: Floats = (sums[end] - sums[first]) / (end - first)[:, None]
-    return means.astype(np.float32)
+    means = np.empty_like(values)
+    for columns in row_blocks(values.shape[1], COLUMNS_AT_ONCE):
+        sums = np.cumulative_sum(
+            values[timeline.order, columns], axis=0, dtype=np.float64, include_initial=True
+        )
+        means[:, columns] = (sums[end] - sums[first]) / (end - first)[:, None]
+    return means

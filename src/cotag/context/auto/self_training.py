@@ -1,6 +1,6 @@
 """Refining zero-shot scores without labels: concepts compete for an item, then teach themselves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from cotag.context.auto.columns import Standard, unit_rows, whitening
 from cotag.context.rows import log_softmax_rows, standardise_rows
 from cotag.learning.ridge import ridge_weights
 
-SHARPNESS = 1.25
-"""The deviation of a typical row as the softmax sees it: half of SigLIP's logit."""
+SHARPNESS = 1.5
+"""The deviation of a typical row as the softmax sees it: about 0.6 of SigLIP's logit."""
 TEACHER_SHARPNESS = 1.5
 TEACHER_SHRINKAGE = 0.3
 TEACHER_BIAS = 0.5
@@ -18,9 +18,8 @@ TEACHER_BIAS = 0.5
 PENALTIES = 1e-3, 1.0
 """Relative to the features' total variance. The first gives about a concept's discriminant, which
 tells it from its like; the second about its centroid, which brings in the usual scene."""
-STUDENT_WEIGHT = 0.8
 HALF_TRUST_ITEMS = 200
-"""A student that learned from this many items gets half that weight."""
+"""A student that learned from this many items gets half its full weight."""
 EVEN_CONCEPTS = 24
 """With this many concepts an item's own score weighs as much as its share; with fewer, more."""
 SCORES_BESIDE_EMBEDDINGS = 0.5
@@ -33,33 +32,36 @@ class SelfTrained:
     slope: Floats
     offset: Floats
     """With `slope`, turns standardised scores into the logits that compete."""
-    share_weights: Floats
+    share_deviation: Floats
     student: Floats
     """Features × concepts."""
+    standard: Standard
+    """Of the sum."""
 
     @classmethod
     def learn(cls, own: Floats, embeddings: Floats | None, scale: Standard) -> "SelfTrained":
         """Learn from standardised scores, and from centred embeddings of unit length if given."""
-        row_deviation = np.mean((own * scale.deviation + scale.mean).std(axis=1))
-        offset = scale.mean - scale.mean.mean()
-        features = _features(own, embeddings)
-        student = _student(features - features.mean(axis=0), _teacher(own, offset, scale))
+        centred_mean = scale.mean - scale.mean.mean()
+        temper = SHARPNESS / np.mean((own * scale.deviation + centred_mean).std(axis=1))
+        slope, offset = temper * scale.deviation, temper * centred_mean
+        shares, features = log_softmax_rows(own * slope + offset), _features(own, embeddings)
+        deviation = Standard.of(shares).deviation
+        targets = _teacher(own, centred_mean / scale.deviation.mean())
         trust = len(own) / (len(own) + HALF_TRUST_ITEMS)
-        model = cls(
-            SHARPNESS * scale.deviation / row_deviation,
-            SHARPNESS * offset / row_deviation,
-            np.ones_like(offset),
-            STUDENT_WEIGHT * trust * student,
-        )
-        return replace(model, share_weights=1 / Standard.of(model.shares(own)).deviation)
-
-    def shares(self, own: Floats) -> Floats:
-        """The weighted log-softmax of the tempered logits."""
-        return log_softmax_rows(own * self.slope + self.offset) * self.share_weights
+        student = trust * _student(features - features.mean(axis=0), targets)
+        total = _weighted(own) + shares / deviation + features @ student
+        return cls(slope, offset, deviation, student, Standard.of(total))
 
     def apply(self, own: Floats, embeddings: Floats | None) -> Floats:
-        own_weight = (EVEN_CONCEPTS / own.shape[1]) ** 2
-        return own_weight * own + self.shares(own) + _features(own, embeddings) @ self.student
+        """The refined scores, standardised."""
+        shares = log_softmax_rows(own * self.slope + self.offset) / self.share_deviation
+        opinions = _features(own, embeddings) @ self.student
+        return self.standard.apply(_weighted(own) + shares + opinions)
+
+
+def _weighted(own: Floats) -> Floats:
+    weighted: Floats = (EVEN_CONCEPTS / own.shape[1]) ** 2 * own
+    return weighted
 
 
 def _features(own: Floats, embeddings: Floats | None) -> Floats:
@@ -69,10 +71,10 @@ def _features(own: Floats, embeddings: Floats | None) -> Floats:
     return np.hstack([SCORES_BESIDE_EMBEDDINGS * profile, embeddings])
 
 
-def _teacher(own: Floats, offset: Floats, scale: Standard) -> Floats:
+def _teacher(own: Floats, bias: Floats) -> Floats:
     """Soft labels. Whitening keeps a family of like concepts from sharing every item evenly."""
     white = own @ whitening(own, TEACHER_SHRINKAGE)
-    logits = Standard.of(white).apply(white) + TEACHER_BIAS * offset / scale.deviation.mean()
+    logits = Standard.of(white).apply(white) + TEACHER_BIAS * bias
     return np.exp(log_softmax_rows(TEACHER_SHARPNESS * logits))
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cotag.arrays import Floats
-from cotag.context.auto.columns import ScoreScale, Standard, unit_rows
+from cotag.context.auto.columns import ScoreScale, unit_rows
 from cotag.context.auto.common_factor import reason_to_leave
 from cotag.context.auto.self_training import SelfTrained
 from cotag.context.items import Items
 from cotag.errors import CotagError
 
-GRAPH_STEP = 0.2
+ZERO_SHOT_STEP, CAUTIOUS_STEP = 0.2, 0.1
 """The weight of a concept's neighbours in a given graph, against 1 for the concept itself."""
 
 
@@ -34,38 +34,40 @@ class Unlabelled:
     scale: ScoreScale
     embedding_mean: Floats | None
     reason_to_leave: str | None
+    """Why there is no self-training."""
+    links: Floats | None
+    """A step of diffusion over a given graph."""
     self_trained: SelfTrained | None = None
-    links: Floats | None = None
-    """From a given graph."""
-    standard: Standard | None = None
-    """Of the refined scores."""
 
     @classmethod
     def learn(cls, items: Items, graph: Floats | None) -> "Unlabelled":
         scale = ScoreScale.of(items.scores)
         own = scale.standardised(items.scores)
         mean = None if items.embeddings is None else items.embeddings.mean(axis=0)
-        model = cls(scale, mean, reason_to_leave(own))
-        if model.reason_to_leave:
+        reason = reason_to_leave(own)
+        step = CAUTIOUS_STEP if reason else ZERO_SHOT_STEP
+        model = cls(scale, mean, reason, None if graph is None else step * links_of(graph))
+        if reason:
             return model
         embeddings = model._embeddings(items)
-        self_trained = SelfTrained.learn(own, embeddings, scale.standard)
-        standard = Standard.of(self_trained.apply(own, embeddings))
-        links = None if graph is None else links_of(graph)
-        return replace(model, self_trained=self_trained, links=links, standard=standard)
+        return replace(model, self_trained=SelfTrained.learn(own, embeddings, scale.standard))
+
+    @property
+    def changes_scores(self) -> bool:
+        return self.self_trained is not None or self.links is not None
 
     def read(self, items: Items) -> Reading:
         own, embeddings = self.scale.standardised(items.scores), self._embeddings(items)
-        if self.self_trained is None or self.standard is None:
-            return Reading(own, own, embeddings)
-        base = self.standard.apply(self.self_trained.apply(own, embeddings))
-        if self.links is not None:
-            base += GRAPH_STEP * base @ self.links
-        return Reading(own, base, embeddings)
+        base = own if self.self_trained is None else self.self_trained.apply(own, embeddings)
+        return Reading(own, base if self.links is None else base + base @ self.links, embeddings)
 
     def result(self, items: Items, reading: Reading) -> Floats:
         """Scores of the kind the detector gave."""
-        return items.scores if self.reason_to_leave else self.scale.restored(reading.base)
+        if self.self_trained is not None:
+            return self.scale.restored(reading.base)
+        if self.links is None:
+            return items.scores
+        return np.where(self.links.any(axis=0), self.scale.restored(reading.base), items.scores)
 
     def _embeddings(self, items: Items) -> Floats | None:
         if self.embedding_mean is None:

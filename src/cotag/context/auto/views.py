@@ -10,15 +10,17 @@ import numpy as np
 from cotag.arrays import Floats, Ints
 from cotag.context.auto.columns import unit_rows, whitening
 from cotag.context.auto.unlabelled import Reading, links_of
+from cotag.context.auto.weights import fit_weights
 from cotag.context.graph import label_correlation
 from cotag.context.rows import log_softmax_rows, standardise_rows
+from cotag.learning.logistic import sigmoid
 from cotag.learning.ridge import KernelRidge, fit_kernel_ridge, fit_ridge
 
 TARGET_SCALE, RARITY_POWER = 3.5, 1 / 3
 """Labels are scaled by TARGET_SCALE / variance^RARITY_POWER, so that one weight suits all
 concepts: the same rise in a predicted label says more about a rare one."""
-LINEAR_PENALTY = 1.0
-KERNEL_PENALTY = 0.1
+LINEAR_PENALTY = 15.0
+KERNEL_PENALTY = 0.3
 """Both are for features of about unit length."""
 SCORE_SHRINKAGE, EMBEDDING_SHRINKAGE = 1.0, 3.0
 SCORE_GAMMA, PEAK_GAMMA, EMBEDDING_GAMMA = 0.7, 0.5, 0.5
@@ -120,11 +122,16 @@ def learn_views(
     for view in fixed:
         yield view, view.values(reading)
     yield _label_diffusion(reading, labels, folds)
-    targets = _targets(labels)
-    yield from _ridges("scores", Space.learn(reading, of_embeddings=False), reading, targets, folds)
-    if reading.embeddings is not None:
-        space = Space.learn(reading, of_embeddings=True)
-        yield from _ridges("embeddings", space, reading, targets, folds)
+    # The kernel can learn a concept afresh. A linear model does better mending the scores' errors.
+    rate = np.sum(labels == 1, axis=0) / np.maximum(np.sum(~np.isnan(labels), axis=0), 1)
+    afresh = _targets(labels, rate, rate)
+    errors = _targets(labels, sigmoid(fit_weights([reading.base], labels, folds)[1]), rate)
+    for on in ("scores", "embeddings")[: 1 + (reading.embeddings is not None)]:
+        space = Space.learn(reading, of_embeddings=on == "embeddings")
+        weights, held_out = fit_ridge(space.linear(reading), errors, folds, LINEAR_PENALTY)
+        yield LinearRidge(f"linear ridge on {on}", space, weights), held_out
+        ridge, held_out = fit_kernel_ridge(space.radial(reading), afresh, folds, KERNEL_PENALTY)
+        yield RadialRidge(f"kernel ridge on {on}", space, ridge), held_out
 
 
 def _label_diffusion(reading: Reading, labels: Floats, folds: Ints) -> tuple[View, Floats]:
@@ -137,22 +144,11 @@ def _label_diffusion(reading: Reading, labels: Floats, folds: Ints) -> tuple[Vie
     return Diffusion("graph of the labels", links(labels)), held_out
 
 
-def _ridges(
-    on: str, space: Space, reading: Reading, targets: Floats, folds: Ints
-) -> Iterator[tuple[View, Floats]]:
-    weights, held_out = fit_ridge(space.linear(reading), targets, folds, LINEAR_PENALTY)
-    yield LinearRidge(f"linear ridge on {on}", space, weights), held_out
-    ridge, held_out = fit_kernel_ridge(space.radial(reading), targets, folds, KERNEL_PENALTY)
-    yield RadialRidge(f"kernel ridge on {on}", space, ridge), held_out
-
-
-def _targets(labels: Floats) -> Floats:
-    """Labels less their concept's mean. An unjudged item gets 0, which pulls neither way."""
-    judged = ~np.isnan(labels)
-    rate = np.sum(labels == 1, axis=0) / np.maximum(judged.sum(axis=0), 1)
+def _targets(labels: Floats, expected: Floats, rate: Floats) -> Floats:
+    """Labels less what was expected, scaled. An unjudged item gets 0, which pulls neither way."""
     variance = rate * (1 - rate)
-    scale = TARGET_SCALE / np.where(variance > 0, variance, 1) ** RARITY_POWER
-    return np.where(judged, scale * (labels - rate), 0).astype(np.float32)
+    scale = TARGET_SCALE / np.where(variance > 0, variance, np.inf) ** RARITY_POWER
+    return np.nan_to_num(scale.astype(np.float32) * (labels - expected.astype(np.float32)))
 
 
 def _vectors(reading: Reading, of_embeddings: bool) -> Floats:

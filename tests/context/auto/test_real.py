@@ -1,0 +1,41 @@
+"""Real detectors; the train half is cut in two, so that the test half stays unseen."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from cotag.context.items import Items
+from tests.context.auto.detectors import gain, learn, refined
+
+
+def train_half(data, name):
+    scores, labels = (
+        pl.read_parquet(data / "scores" / name / f"train.{kind}.parquet")
+        for kind in ("scores", "labels")
+    )
+    scores = scores.drop("id", "group", "time", strict=False)
+    return [frame.to_numpy().astype(np.float32) for frame in (scores, labels[scores.columns])]
+
+
+@pytest.mark.parametrize(("name", "least"), [("coco-siglip", 0.16), ("corel5k-siglip", 0.13)])
+def test_zero_shot_scores_gain_once_and_are_not_hurt_by_a_second_pass(data, name, least):
+    scores, labels = train_half(data, name)
+    once = refined(scores)
+    assert gain(labels, scores, once) > least
+    assert gain(labels, once, refined(once)) > -0.005
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["coco-svm", "corel5k-svm", "jamendo-vggish", "jamendo-ensemble", "voc-yolo", "desed-frames"],
+)
+def test_trained_detectors_are_left_alone(data, name):
+    scores, _ = train_half(data, name)
+    np.testing.assert_array_equal(refined(scores), scores)
+
+
+@pytest.mark.parametrize(("name", "least"), [("coco-siglip", 0.2), ("coco-svm", 0.08)])
+def test_labels_gain(data, name, least):
+    scores, labels = train_half(data, name)
+    result = learn(scores[:1000], labels[:1000]).apply(Items(scores[1000:]))
+    assert gain(labels[1000:], scores[1000:], result) > least
