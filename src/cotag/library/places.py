@@ -164,5 +164,6 @@ def relink(store: Store, old: str | os.PathLike[str], new: str | os.PathLike[str
             " AND file = (SELECT file FROM places WHERE path = ?)",
             [(path, moved, moved) for moved, _, path in moves],
         )
+        db.execute(f"DELETE FROM failures WHERE {UNDER}", under(source))
         store.bump("places")
     return len(moves)

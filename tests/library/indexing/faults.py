@@ -40,3 +40,9 @@ def read_or_crash(send, media, side):
     if "crash" in media.name:
         os.kill(os.getpid(), signal.SIGKILL)
     return reading.read_media(send, media, side)
+
+
+class Slow(ColourDetector):
+    def embed(self, pictures):
+        time.sleep(0.5)
+        return super().embed(pictures)

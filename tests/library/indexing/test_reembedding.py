@@ -25,7 +25,7 @@ def test_another_model_replaces_only_the_embeddings(store, media):
 
 
 def test_the_library_keeps_its_model(store, media, monkeypatch):
-    monkeypatch.setattr("cotag.library.indexing.workers.open_detector", open_colours)
+    monkeypatch.setattr("cotag.api.models.open_detector", open_colours)
     index(store, media, model="colours-2")
     write_photo(media / "new.jpg", "cyan")
     assert index(store, media, model=None).indexed == 1

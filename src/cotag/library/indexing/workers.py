@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Protocol
 
-from cotag.api.models import open_detector
+from cotag.api import models
 from cotag.arrays import Floats
 from cotag.detectors.protocol import Detector
 from cotag.library.indexing.analyser import Analyser
@@ -41,7 +41,7 @@ class Workers(Protocol):
 
 def detector_for(model: ModelChoice, device: str) -> Detector:
     """A detector as it is, or opened by its name."""
-    return open_detector(model, device) if isinstance(model, str | Path | None) else model
+    return models.open_detector(model, device) if isinstance(model, str | Path | None) else model
 
 
 class LocalWorkers:

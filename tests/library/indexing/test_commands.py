@@ -1,0 +1,95 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from cotag import CotagError, Library
+from cotag.cli.app import app
+from tests.library.fakes import open_colours, write_photo
+from tests.library.indexed import colours
+
+FORMAT_1 = Path(__file__).with_name("format-1.db")
+
+
+@pytest.fixture
+def cotag(monkeypatch, decoded):
+    monkeypatch.setattr("cotag.api.models.open_detector", open_colours)
+    return lambda *arguments: CliRunner().invoke(
+        app, [*map(str, arguments)], catch_exceptions=False
+    )
+
+
+def test_index_info_relink_and_remove(cotag, media):
+    (media / "notes.txt").touch()
+    (media / "bad\x1b[2J.jpg").touch()
+    first = cotag("index", media)
+    assert first.stdout == "3 indexed (4 items), 0 unchanged, 0 moved or copied, 1 failed\n"
+    assert "bad\\x1b[2J.jpg: the file is empty" in first.stderr
+    assert "unsupported: 1 .txt" in first.stderr
+    assert "3 unchanged" in cotag("index", media).stdout
+
+    new = media.rename(media.with_name("new"))
+    shown = cotag("info").stdout
+    assert f"Offline   3 in {media}" in shown
+    assert "bad\\x1b[2J.jpg: the file is empty" in shown
+    assert cotag("relink", media, new).stdout == "3 relinked\n"
+    assert cotag("remove", new / "trip").stdout == "2 removed\n"
+    info = json.loads(cotag("info", "--json").stdout)
+    assert (info["items"], info["offline"], info["problems"]) == (1, {}, [])
+
+
+def test_a_run_with_nothing_to_show_for_it_fails(cotag, tmp_path):
+    (tmp_path / "empty.mp4").touch()
+    with pytest.raises(CotagError, match="no video or photo"):
+        cotag("index", tmp_path)
+
+
+@pytest.mark.parametrize("command", [["info"], ["remove", "a"], ["relink", "a", "b"]])
+def test_only_index_makes_a_library(cli, tmp_path, command):
+    assert "holds no library" in cli(*command, "--library", tmp_path / "none", fails=True).stderr
+    assert not (tmp_path / "none").exists()
+
+
+def test_ctrl_c_keeps_what_is_done(store, tmp_path):
+    for number in range(200):
+        write_photo(tmp_path / f"media/{number}.png", "red", number)
+    script = (
+        "import cotag.api.models, cotag.cli.app, tests.library.indexing.faults as faults;"
+        "cotag.api.models.open_detector = lambda *_: faults.Slow(); cotag.cli.app.main()"
+    )
+    command = [sys.executable, "-c", script, "index", tmp_path / "media", "--library", store.folder]
+    with subprocess.Popen(
+        command,
+        cwd=Path(__file__).parents[3],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not (done := colours(store)) and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        messages = process.stderr.read()
+    assert process.returncode == 130
+    assert "Stopped" in messages and "Traceback" not in messages
+    assert 0 < len(done) <= len(colours(store)) < 200
+
+
+def test_a_stored_library_of_format_1_is_read_and_extended(cotag, tmp_path):
+    """The stored library holds the `media` of these tests, indexed at /archive, and two labels."""
+    folder = tmp_path / "default-library"
+    folder.mkdir()
+    shutil.copy(FORMAT_1, folder / "library.db")
+    write_photo(tmp_path / "more/new.png", "cyan")
+    cotag("index", tmp_path / "more")
+    with Library(folder) as library:
+        (hit,) = library.search("yellow", top=1)
+        assert (hit.id, hit.start, hit.end, hit.label) == ("trip/c.mp4#2", 2, 4, True)
+        assert (hit.path, hit.file.online) == (Path("/archive/trip/c.mp4"), False)
+        assert library.search("my favourite", top=1)[0].id == "a.jpg"
+        assert library.search("cyan", top=1)[0].id == "new.png"
