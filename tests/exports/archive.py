@@ -5,8 +5,6 @@ import shutil
 import pytest
 
 from cotag import Library
-from cotag.api import models
-from cotag.library.indexing import workers
 from tests.library.fakes import (
     COLOURS,
     ColourDetector,
@@ -51,7 +49,6 @@ def indexed(fill, tmp_path_factory):
 
 @pytest.fixture
 def library(indexed, tmp_path, monkeypatch):
-    for module in (models, workers):
-        monkeypatch.setattr(module, "open_detector", open_colours)
+    monkeypatch.setattr("cotag.api.models.open_detector", open_colours)
     with Library(shutil.copytree(indexed, tmp_path / "library")) as copy:
         yield copy

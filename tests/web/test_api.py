@@ -1,9 +1,12 @@
 import io
+import itertools
 import json
 import os
+import threading
 import zipfile
 
 import av
+import httpx
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,7 +14,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from cotag.exports.formats import SUFFIXES
+from cotag.media import playback
 from tests.library.fakes import COLOURS, write_photo
+from tests.web.serving import serving
 
 
 def get(client, path, **params):
@@ -106,6 +111,28 @@ def test_an_old_codec_is_converted_from_the_time_asked(client):
     with av.open(io.BytesIO(client.get(f"/api/{path}/stream?start=2").content)) as stream:
         first = next(stream.decode(video=0)).to_ndarray(format="rgb24")
     assert first.mean(axis=(0, 1)) == pytest.approx(COLOURS["yellow"], abs=25)
+
+
+def test_a_conversion_ends_when_its_viewer_leaves_or_the_server_stops(library, monkeypatch):
+    ended = threading.Event()
+
+    def endless(path, start):
+        try:
+            yield from itertools.repeat(bytes(2**16))
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(playback, "convert", endless)
+    path = f"api/files/{library.item('old.mpg#1').file.number}/stream"
+    with httpx.Client(trust_env=False, timeout=60) as viewer:
+        with serving(library) as url:
+            request = viewer.build_request("GET", url + path)
+            viewer.send(request, stream=True).close()
+            assert ended.wait(30)
+            ended.clear()
+            paused = viewer.send(request, stream=True)
+        assert paused.is_success
+        assert ended.is_set()
 
 
 def test_pictures_are_jpeg(client):

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cotag import Library
+from cotag.library.records import Activity
 from cotag.web.app import PAGES
 from tests.library.fakes import COLOURS, write_photo
 from tests.web.serving import CHROMIUM, chromium, serving
@@ -116,7 +117,10 @@ def test_correct_by_key_and_click_and_undo(page, library):
     expect(card(page, first)).to_have_attribute("data-label", "false")
     card(page, second).get_by_role("button", name="Yes").click()
     expect(card(page, second)).to_have_attribute("data-label", "true")
-    assert first not in [hit.id for hit in library.search("red")]
+    ranked = [hit.id for hit in library.search("red", top=60)]
+    assert first not in ranked
+    for place, id in enumerate([first, *ranked][2:], start=2):
+        expect(page.locator(".card").nth(place)).to_have_attribute("data-id", id)
 
     page.get_by_role("button", name="Undo").click()
     expect(card(page, second)).to_have_attribute("data-label", "")
@@ -210,6 +214,14 @@ def test_no_results_and_a_missing_file_say_what_to_do(page, library, tmp_path):
     page.goto("/library")
     expect(page.get_by_role("heading", name="Offline")).to_be_visible()
     expect(page.get_by_text("broken.mov").first).to_be_visible()
+
+
+def test_indexing_shows_its_progress_and_its_end(page, library, monkeypatch):
+    monkeypatch.setattr(library, "activity", lambda: Activity(30, 1200, 600))
+    page.goto("/lists")
+    expect(page.locator("#activity")).to_contain_text("30 of 1,200 files · about 10 min left")
+    monkeypatch.setattr(library, "activity", lambda: None)
+    expect(page.locator("#activity")).to_contain_text("Indexing has ended")
 
 
 def test_the_api_page_tries_a_call(page):

@@ -14,7 +14,7 @@ def standard_rate(rate: Fraction | float) -> Fraction:
     """The nearest rate that timecode can count: a whole number, or an NTSC one such as 29.97."""
     whole = max(round(rate), 1)
     candidates = [Fraction(whole), whole * NTSC] if whole % 6 == 0 else [Fraction(whole)]
-    return min(candidates, key=lambda candidate: abs(candidate - rate))
+    return min(candidates, key=lambda candidate: abs(candidate - Fraction(rate)))
 
 
 def nominal_rate(rate: Fraction) -> Fraction:

@@ -1,5 +1,6 @@
 """Running the app on a port."""
 
+import asyncio
 import ipaddress
 import socket
 import threading
@@ -14,7 +15,6 @@ from cotag.library.library import Library
 from cotag.web.access import Access
 from cotag.web.app import create_app
 
-# A paused video keeps its connection open, and must not hold up Ctrl-C.
 SHUTDOWN_SECONDS = 1
 KEEP_ALIVE_SECONDS = 75
 
@@ -27,7 +27,7 @@ class Server(uvicorn.Server):
             family, kind, protocol, _, wanted = socket.getaddrinfo(
                 host, port, proto=socket.IPPROTO_TCP
             )[0]
-            self.access = Access.on(str(wanted[0]), names)
+            access = Access.on(str(wanted[0]), names)
             bound = socket.create_server(wanted, family=family)
         except (OSError, UnicodeError) as error:
             advice = "choose another --host or --port"
@@ -35,15 +35,15 @@ class Server(uvicorn.Server):
         # Only on a socket that states its protocol does asyncio send small replies at once.
         self._socket = socket.socket(family, kind, protocol, bound.detach())
         self._library = library
-        self.url = link(*self._socket.getsockname()[:2], self.access)
+        address, port, *_ = self._socket.getsockname()
+        self.url = link(address, port, access)
         super().__init__(
             uvicorn.Config(
-                create_app(library, self.access),
+                create_app(library, access),
                 log_level="warning",
                 ws="none",
                 server_header=False,
                 timeout_keep_alive=KEEP_ALIVE_SECONDS,
-                timeout_graceful_shutdown=SHUTDOWN_SECONDS,
             )
         )
 
@@ -55,11 +55,18 @@ class Server(uvicorn.Server):
             self.run([self._socket])
         warming.join()
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Hang up on what is left, such as a paused video, which would never end by itself."""
+        for connection in self.server_state.connections:
+            asyncio.get_running_loop().call_later(SHUTDOWN_SECONDS, connection.transport.abort)
+        await super().shutdown(sockets)
+
     def _warm_up(self) -> None:
         """Load the scores and the text encoder while the user is still opening the page."""
         with suppress(CotagError):
             if self._library.search(all=True, top=1):
                 self._library.search("the first words to be searched for")
+                self._library.concepts()
 
 
 def link(address: str, port: int, access: Access) -> str:

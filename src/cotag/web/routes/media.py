@@ -1,7 +1,7 @@
 """Pictures and video, by item id or file number and never by path."""
 
 from collections.abc import AsyncIterator, Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from io import BytesIO
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from fastapi.concurrency import iterate_in_threadpool
 from fastapi.responses import FileResponse, Response, StreamingResponse
 from PIL import Image
 
+from cotag.errors import CotagError
 from cotag.library.library import Library
 from cotag.library.records import Kind
 from cotag.media import playback
@@ -68,7 +69,8 @@ def stream(library: Served, number: Number, start: Seconds = 0) -> StreamingResp
 
 
 async def _relay(first: bytes, rest: Generator[bytes, None, None]) -> AsyncIterator[bytes]:
-    with closing(rest):
+    # Damage further on can only end the stream, since its status has been sent.
+    with closing(rest), suppress(CotagError):
         yield first
         async for chunk in iterate_in_threadpool(rest):
             yield chunk

@@ -26,7 +26,10 @@ export async function searchPage(params, signal) {
   const freeText = q && !concept && !OPERATOR.test(q) && q.length <= MAX_NAME_LENGTH && q;
   const { panel, opener, active } = filters(params);
   const load = async (offset, top) => (await get("search", { ...search, offset, top })).hits;
+  const canRankAll = Boolean(q) && !search.all;
   const options = {
+    afterLast:
+      canRankAll && h("a", { href: amended({ all: true, item: null }) }, "Show less likely items"),
     load,
     concept: concept ?? freeText,
     scored: ranked,
@@ -46,7 +49,7 @@ export async function searchPage(params, signal) {
     ),
     panel,
     !ranked && (await suggestions()),
-    hits.length ? grid(hits, options) : nothingFound(ranked && !search.all, active),
+    hits.length ? grid(hits, options) : nothingFound(canRankAll, active),
   );
 }
 

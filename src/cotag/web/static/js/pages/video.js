@@ -32,7 +32,7 @@ export async function videoPage(params, signal) {
   const { id } = items.find(({ end }) => end > start) ?? items[0];
   const shown = stage({ id, file, start }, { autoplay: false, onTime, signal });
   bindKeys(document, shown.keys, signal);
-  hear("viewing", () => shown.pause?.(), signal);
+  hear("viewing", () => shown.release?.(), signal);
 
   const seek = (time) => shown.seek?.(time, true);
   const strip = ([concept, scores]) =>

@@ -19,6 +19,7 @@ const DATA = [
   ["labels", "Labels", "Your yes and no answers"],
   ["trec", "TREC run", "For trec_eval"],
 ];
+const ENDLESS_TOP = 50;
 const KEEP_DOWNLOAD_MS = 60_000;
 
 async function download(params) {
@@ -43,7 +44,9 @@ export function exportButton(what, selection) {
 
 function openExporter(what, selection) {
   const last = localStorage.getItem("format") ?? "fcp7";
-  const top = h("input", { name: "top", type: "number", min: 1, placeholder: "All" });
+  // These two rank the whole library, which is seldom what is wanted.
+  const value = (selection.like || selection.all) && ENDLESS_TOP;
+  const top = h("input", { name: "top", type: "number", min: 1, placeholder: "All", value });
   const handles = h("input", {
     name: "handles",
     type: "number",

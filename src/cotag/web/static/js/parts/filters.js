@@ -5,7 +5,7 @@ import { button, field, form, h } from "../core/dom.js";
 
 const SECONDS = { type: "number", min: 0, step: "any" };
 const INPUTS = [
-  ["folder", "Folder", { placeholder: "Anywhere" }],
+  ["folder", "Folder", { placeholder: "Its full path" }],
   ["since", "Recorded from", { type: "date" }],
   ["until", "Recorded until", { type: "date" }],
   ["min_duration", "Shortest, in seconds", SECONDS],

@@ -1,6 +1,6 @@
 // A grid of hits that loads as it is scrolled, follows corrections, and is one stop for Tab.
 
-import { h } from "../core/dom.js";
+import { h, put } from "../core/dom.js";
 import { hear } from "../core/events.js";
 import { bindKeys } from "../core/keys.js";
 import { turns } from "../core/turns.js";
@@ -11,8 +11,11 @@ import { browse } from "./viewer.js";
 export const PAGE = 60;
 const MAX_RERANKED = 1000;
 
-/** `load(offset, top)` gives further hits, and `concept` is what yes and no are about. */
-export function grid(first, { load, concept, scored, signal }) {
+/**
+ * `load(offset, top)` gives further hits, `concept` is what yes and no are about, and `afterLast`
+ * is shown once there are no more.
+ */
+export function grid(first, { load, concept, scored, afterLast, signal }) {
   const list = h("ul", { class: "grid", "aria-label": "Items" });
   const foot = h("div", { class: "grid-foot" });
   const cards = [];
@@ -35,6 +38,7 @@ export function grid(first, { load, concept, scored, signal }) {
     // Observing again reports at once if the foot is still in sight.
     nearFoot.disconnect();
     if (!ended) nearFoot.observe(foot);
+    put(foot, ended && afterLast);
   }
 
   async function more() {

@@ -6,6 +6,7 @@ import { button, h, icon, put } from "../core/dom.js";
 import { clock } from "../core/format.js";
 
 const SKIP_SECONDS = 5;
+const UNPLAYABLE = "This video cannot be played. Its file may be damaged or have changed.";
 let muted = false;
 
 /** Begins at `start`, and pauses once on the last frame before `end`. */
@@ -47,8 +48,7 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
   let origin = start;
   let stop = end;
   let dragging = false;
-
-  const now = () => origin + video.currentTime;
+  let wantsPlay = autoplay;
 
   function showTime(time) {
     if (!dragging) slider.value = time;
@@ -60,17 +60,29 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     const time = Math.max(0, Math.min(wanted, file.duration - frame));
     [dragging, stop] = [false, time >= start && time < end - 2 * frame ? end : null];
     showTime(time);
+    wantsPlay = play;
     if (direct === null || signal.aborted) return;
     origin = direct ? 0 : time;
-    if (!direct) video.src = url(`files/${file.number}/stream`, { start: time });
-    // Aim inside the frame, since on its edge a browser may show the one before.
-    else video.currentTime = time + frame / 4;
+    if (direct) {
+      video.src ||= url(`files/${file.number}/video`);
+      // Aim inside the frame, since on its edge a browser may show the one before.
+      video.currentTime = time + frame / 4;
+    } else {
+      video.src = url(`files/${file.number}/stream`, { start: time });
+    }
     if (play) resume();
   }
 
   function resume() {
+    if (!video.src) seek(slider.valueAsNumber, true);
     // A browser may refuse to start without a click, or be interrupted; the button then remains.
-    video.play().catch(() => {});
+    else video.play().catch(() => {});
+  }
+
+  /** Ends the download, and with it any conversion. Playing loads the video again. */
+  function release() {
+    video.removeAttribute("src");
+    video.load();
   }
 
   function toggle() {
@@ -100,17 +112,22 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     problem.hidden = false;
   }
 
+  /** Go on with a new stream, unless it was a stream that gave nothing at all. */
   function onError() {
-    if (!direct)
-      return fail("This video cannot be played. Its file may be damaged or have changed.");
+    if (!direct && !video.currentTime) return fail(UNPLAYABLE);
     direct = false;
-    seek(slider.valueAsNumber, autoplay);
+    seek(slider.valueAsNumber, wantsPlay);
   }
 
   for (const type of ["play", "pause", "emptied"]) {
     video.addEventListener(type, () => put(toggler, icon(video.paused ? "play" : "pause")));
   }
-  video.addEventListener("timeupdate", () => video.readyState && showTime(now()));
+  video.addEventListener(
+    "timeupdate",
+    () => video.readyState && showTime(origin + video.currentTime),
+  );
+  video.addEventListener("pause", () => (wantsPlay = false));
+  video.addEventListener("play", () => (wantsPlay = true));
   video.addEventListener("error", onError, { signal });
   video.addEventListener("volumechange", () => {
     muted = muter.ariaPressed = video.muted;
@@ -118,18 +135,13 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
   });
   video.muted = muted;
   video.requestVideoFrameCallback(onFrame);
-  signal.addEventListener("abort", () => {
-    // Ends the download, and with it the conversion.
-    video.removeAttribute("src");
-    video.load();
-  });
+  signal.addEventListener("abort", release);
 
   showTime(start);
   get(`files/${file.number}/playback`).then(
     (how) => {
       direct = how.direct;
-      if (direct && !signal.aborted) video.src = url(`files/${file.number}/video`);
-      seek(slider.valueAsNumber, autoplay);
+      if (wantsPlay) resume();
     },
     (error) => fail(error.message),
   );
@@ -137,10 +149,10 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
   const keys = {
     " ": toggle,
     k: toggle,
-    j: () => seek(now() - SKIP_SECONDS),
-    l: () => seek(now() + SKIP_SECONDS),
+    j: () => seek(slider.valueAsNumber - SKIP_SECONDS),
+    l: () => seek(slider.valueAsNumber + SKIP_SECONDS),
     r: replay,
     f: fullScreen,
   };
-  return { element, keys, seek, pause: () => video.pause() };
+  return { element, keys, seek, release };
 }
