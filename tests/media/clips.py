@@ -43,6 +43,11 @@ def dissolve(first, second, count):
     return [((1 - share) * first + share * second).round().astype(np.uint8) for share in shares]
 
 
+def distance(first, second):
+    """The mean absolute difference of two pictures; about 40 for two scenes."""
+    return np.abs(np.asarray(first, float) - np.asarray(second)).mean()
+
+
 def write_shots(path, lengths, *, seed=0, size=SIZE, **options):
     """Write a video of slowly moving shots with these numbers of frames, and return its path."""
     scenes = [scene(1000 * seed + number, size) for number in range(len(lengths))]

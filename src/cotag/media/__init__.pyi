@@ -1,3 +1,4 @@
+from .header import VideoInfo as VideoInfo
 from .kinds import kind_of as kind_of
 from .parts import Part as Part
 from .parts import read_parts as read_parts
@@ -5,5 +6,4 @@ from .photos import Photo as Photo
 from .photos import read_photo as read_photo
 from .shots import Shot as Shot
 from .shots import find_shots as find_shots
-from .video import VideoInfo as VideoInfo
 from .video import open_video as open_video

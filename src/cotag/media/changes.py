@@ -16,11 +16,13 @@ LASTING = Fraction(1)
 RECENT = 3
 # In a still take, this share of the picture being new is a change. In a lively one it must be this
 # many times the take's usual share on top, up to the share that is a change in any take.
-SMALLEST, TIMES_USUAL, LARGEST = 0.015, 2.5, 0.3
+SMALLEST, TIMES_USUAL, LARGEST = 0.012, 1.8, 0.3
+# Early in a take little is known of what is usual: this, over the samples seen, comes on top too.
+YOUNG = 0.8
 # The number of samples from which "usual" is taken, and needed before it is known.
 HISTORY, LEAST_HISTORY = 100, 5
 # A cell is new if no cell within this reach had its colour to within this much.
-REACH, OTHER_COLOUR = 2, 14
+REACH, OTHER_COLOUR = 3, 14
 # A camera that has turned away from this share of its picture shows something else.
 TURNED_AWAY = 0.4
 # Exposure may change by up to this factor without anything being new.
@@ -32,6 +34,7 @@ class Changes:
 
     def __init__(self) -> None:
         self.pending: list[Moment] = []
+        self._seen = 0
         self._first: Moment | None = None
         self._recent: deque[Moment] = deque()
         self._drifts: deque[float] = deque(maxlen=HISTORY)
@@ -59,22 +62,21 @@ class Changes:
         drift, turned = novelty(first.glance, sample.glance)
         recent = self._recent[0]
         event = drift if recent is first else novelty(recent.glance, sample.glance)[0]
-        stands_out = (
-            turned > TURNED_AWAY or drift > _limit(self._drifts) or event > _limit(self._events)
-        )
+        self._seen += 1
+        stands_out = drift > self._limit(self._drifts) or event > self._limit(self._events)
         self._drifts.append(drift)
         self._events.append(event)
-        return stands_out
+        return stands_out or turned > TURNED_AWAY
 
-
-def _limit(history: deque[float]) -> float:
-    if len(history) < LEAST_HISTORY:
-        return LARGEST
-    return min(LARGEST, SMALLEST + TIMES_USUAL * statistics.median_low(history))
+    def _limit(self, history: deque[float]) -> float:
+        if len(history) < LEAST_HISTORY:
+            return LARGEST
+        usual = statistics.median_low(history)
+        return min(LARGEST, SMALLEST + YOUNG / self._seen + TIMES_USUAL * usual)
 
 
 def novelty(old: Glance, new: Glance) -> tuple[float, float]:
-    """The share of the picture in which something has come or gone, and that brought in by a pan."""
+    """The share of the picture where something has come or gone, and the share panned into."""
     down, right = camera_shift(old, new)
     still = _changed_share(old, new)
     if not still or max(abs(down), abs(right)) < 2:

@@ -24,7 +24,8 @@ def in_order(
     """
     last = None
     for stamp, frame in _sorted_nearby(_joined(stamped, step, longest_gap)):
-        last = stamp if last is None else max(stamp, last + 1)
+        # Half a step for a repeated stamp lets the next frame have its own again.
+        last = stamp if last is None or stamp > last else last + (step + 1) // 2
         yield last, frame
 
 
@@ -34,7 +35,7 @@ def _joined(
     offset, latest = 0, None
     for stamp, frame in stamped:
         following = 0 if latest is None else latest + step
-        time = following if stamp is None or stamp + offset == latest else stamp + offset
+        time = following if stamp is None else stamp + offset
         if latest is not None and not -REORDER_DEPTH * step <= time - latest <= longest_gap:
             offset += following - time
             time = following

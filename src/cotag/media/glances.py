@@ -40,13 +40,15 @@ class Glancer:
 def halved(glances: Glance) -> Floats:
     """The means of each 2 × 2 cells."""
     rows = np.add(glances[..., ::2, :], glances[..., 1::2, :], dtype=np.uint16)
-    return np.multiply(rows[..., ::2] + rows[..., 1::2], 0.25, dtype=np.float32)
+    means: Floats = np.multiply(rows[..., ::2] + rows[..., 1::2], 0.25, dtype=np.float32)
+    return means
 
 
 def blank(glances: Glance) -> Mask:
     """Which of a stack are black or white, apart from the rim, where logos and bars lie."""
     middle = glances[:, 0, ROWS // 6 : -ROWS // 6, COLUMNS // 8 : -COLUMNS // 8]
-    return np.logical_or(middle.max(axis=(1, 2)) <= BLACK, middle.min(axis=(1, 2)) >= WHITE)
+    plain: Mask = (middle.max(axis=(1, 2)) <= BLACK) | (middle.min(axis=(1, 2)) >= WHITE)
+    return plain
 
 
 def camera_shift(first: Glance, second: Glance) -> tuple[int, int]:

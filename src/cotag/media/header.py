@@ -50,6 +50,11 @@ class Orientation:
     flipped: bool = False
 
 
+def as_fraction(ratio: av.AVRational) -> Fraction:
+    """One of FFmpeg's ratios, which is 0 where a file does not state it."""
+    return Fraction(ratio.num, ratio.den) if ratio else Fraction(0)
+
+
 def main_stream(container: InputContainer) -> VideoStream | None:
     """The largest moving picture that there is a decoder for."""
     streams = [s for s in container.streams.video if s.cctx and not s.disposition & ARTWORK]
@@ -75,16 +80,19 @@ def orientation(stream: VideoStream) -> Orientation:
 
 def describe(container: InputContainer, stream: VideoStream) -> VideoInfo:
     """The properties of a container's main stream. A duration that it does not state is 0."""
-    pixel = Fraction(stream.sample_aspect_ratio or 1)
+    pixel = as_fraction(stream.sample_aspect_ratio)
     if not 1 / WIDEST_PIXEL <= pixel <= WIDEST_PIXEL:
         pixel = Fraction(1)
     width, height = max(1, round(stream.cctx.width * pixel)), stream.cctx.height
     if orientation(stream).transposed:
         width, height = height, width
     tags = {
-        key.lower(): value
-        for owner in (container, *container.streams.data, stream)
-        for key, value in owner.metadata.items()
+        key.lower(): value.encode(errors="replace").decode()
+        for metadata in (
+            container.metadata,
+            *(s.metadata for s in (*container.streams.data, stream)),
+        )
+        for key, value in metadata.items()
     }
     sounds = [audio.cctx for audio in container.streams.audio if audio.cctx]
     return VideoInfo(
@@ -103,7 +111,7 @@ def describe(container: InputContainer, stream: VideoStream) -> VideoInfo:
 
 
 def _rate(stream: VideoStream) -> Fraction:
-    guessed, average = Fraction(stream.guessed_rate), Fraction(stream.average_rate)
+    guessed, average = as_fraction(stream.guessed_rate), as_fraction(stream.average_rate)
     # For interlaced video the guess is often the rate of the fields.
     if average and (guessed == 2 * average or not 0 < guessed <= HIGHEST_RATE):
         return average

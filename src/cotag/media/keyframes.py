@@ -9,7 +9,6 @@ from PIL import Image
 
 from cotag.arrays import Picture
 from cotag.media.glances import halved
-from cotag.media.pictures import Renderer
 from cotag.media.moments import Moment
 
 MOST_CANDIDATES = 24
@@ -45,7 +44,7 @@ class Candidates:
         if not self._kept:
             self._last_resort = [max([*self._last_resort, sample], key=lambda s: s.glance[0].std())]
 
-    def best(self, renderer: Renderer) -> tuple[Fraction, Picture]:
+    def best(self) -> tuple[Fraction, Picture]:
         """The time and picture of the sharpest among the typical samples."""
         samples = self._kept or self._last_resort
         points = halved(np.stack([sample.glance for sample in samples]))
@@ -53,7 +52,7 @@ class Candidates:
         # Where nothing moves, the middle is furthest from what is left of any transition.
         oddness += np.abs(np.linspace(-0.5, 0.5, len(samples)))
         typical = [samples[i] for i in oddness.argsort()[: 1 + int(TYPICAL_SHARE * len(samples))]]
-        pictures = [(s.start, renderer.finish(s.image)) for s in typical if s.image is not None]
+        pictures = [(s.start, s.picture) for s in typical if s.picture is not None]
         return max(pictures, key=lambda timed: _sharpness(timed[1]))
 
 

@@ -1,15 +1,16 @@
 """Judging a video's frames as they stream by: which are steady, and which begin a shot."""
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
 
-import av
 import numpy as np
 
+from cotag.arrays import Picture
 from cotag.media.glances import Glance, Glancer, halved
 from cotag.media.likeness import unlikeness
 from cotag.media.rereading import Rereader
@@ -22,7 +23,7 @@ SHORTEST_SHOT = Fraction(1, 5)
 LONGEST_TRANSITION = 6
 # The pictures before and after a transition are at least this unlike, or it was a flash.
 OTHER_SCENE = 0.3
-FRAMES_AT_ONCE = 512
+SECONDS_AT_ONCE = 20
 # Slow-motion rates would only lengthen the surroundings that are kept.
 HIGHEST_RATE = 60.0
 
@@ -35,7 +36,7 @@ class Moment:
     end: Fraction
     count: int
     glance: Glance
-    image: av.VideoFrame | None = None
+    picture: Picture | None = None
     strength: float = 0
     """How strongly the frame claims to begin a shot."""
     cut: bool = False
@@ -49,9 +50,9 @@ def moments(
     video: Video,
     *,
     rough: bool = True,
-    keep: Callable[[Frame], av.VideoFrame | None] = lambda frame: None,
+    keep: Callable[[Frame], Picture | None] = lambda frame: None,
 ) -> Iterator[Moment]:
-    """Decode and judge a video, carrying along the image that `keep` makes of each frame.
+    """Decode and judge a video, carrying along the picture that `keep` makes of each frame.
 
     The first frame is not marked as beginning a shot. Every later shot holds `SHORTEST_SHOT`
     seconds of steady frames on end.
@@ -83,12 +84,14 @@ def _find_cut(before: Moment, after: Moment, between: list[Frame], glancer: Glan
 
 
 def _with_signs(fresh: Iterator[Moment], rate: float) -> Iterator[Moment]:
+    """Find signs a window at a time; windows overlap so that each frame has its surroundings."""
     margin = 2 * half_spans(rate)[-1]
+    size = math.ceil(SECONDS_AT_ONCE * rate) + 3 * margin
     window: list[Moment] = []
     done = 0
     while True:
-        window += itertools.islice(fresh, FRAMES_AT_ONCE + 2 * margin - len(window))
-        last = len(window) < FRAMES_AT_ONCE + 2 * margin
+        window += itertools.islice(fresh, size - len(window))
+        last = len(window) < size
         wanted = slice(done, len(window) - (0 if last else margin))
         if window:
             # With frames skipped or held, fewer are decoded in a second than the rate says.

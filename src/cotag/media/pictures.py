@@ -15,31 +15,26 @@ PAL_LINES = 576
 
 
 class Renderer:
-    """Makes pictures of one upright size in two steps, as most are dropped after the first."""
+    """Makes pictures of one upright size from frames of any size and pixel format."""
 
     def __init__(self, width: int, height: int, orientation: Orientation) -> None:
         self._size = (height, width) if orientation.transposed else (width, height)
         self._orientation = orientation
-        self._field, self._scale, self._colour = (VideoReformatter() for _ in range(3))
+        self._field, self._scale = VideoReformatter(), VideoReformatter()
 
-    def shrink(self, image: av.VideoFrame) -> av.VideoFrame:
-        """A copy of the final size that is cheap to make and to keep."""
+    def __call__(self, image: av.VideoFrame) -> Picture:
         if image.colorspace == UNSPECIFIED_COLORSPACE and image.height > PAL_LINES:
             image.colorspace = Colorspace.ITU709
         if image.interlaced_frame:
             # Every other line: one field is one instant, where two would comb or ghost.
             lines = max(1, image.height // 2)
             image = self._field.reformat(image, height=lines, interpolation="POINT", threads=1)
-        return self._scale.reformat(image, *self._size, interpolation="AREA", threads=1)
-
-    def finish(self, small: av.VideoFrame) -> Picture:
-        """The picture for a frame that `shrink` returned."""
-        rgb = self._colour.reformat(small, format="rgb24", threads=1).to_ndarray()
-        if table := tone_map(small.color_trc):
+        small = self._scale.reformat(image, *self._size, "rgb24", interpolation="AREA", threads=1)
+        rgb = small.to_ndarray()
+        if table := tone_map(image.color_trc):
             rgb = np.asarray(Image.fromarray(rgb).filter(table))
         turn = self._orientation
         if turn.transposed:
             rgb = rgb.swapaxes(0, 1)
-        return np.array(
-            rgb[:: -1 if turn.flipped else 1, :: -1 if turn.mirrored else 1], np.uint8, order="C"
-        )
+        rgb = rgb[:: -1 if turn.flipped else 1, :: -1 if turn.mirrored else 1]
+        return np.ascontiguousarray(rgb, np.uint8)

@@ -31,7 +31,7 @@ LONGER_SIDE, SHORTER_SIDE = 1280, 720
 SHORTEST_FRAME = Fraction(1, 32)
 TICK = Fraction(1, 90_000)
 ENCODING = {"preset": "superfast", "tune": "zerolatency", "crf": "23"}
-MUXING = {"movflags": "empty_moov+default_base_moof", "frag_duration": "200000"}
+MUXING = {"movflags": "empty_moov+default_base_moof", "frag_duration": "100000"}
 
 
 def direct_type(path: str | os.PathLike[str]) -> str | None:
@@ -109,7 +109,7 @@ class _PictureTrack:
         scale = min(1, LONGER_SIDE / max(size), SHORTER_SIDE / min(size))
         width, height = (max(2, 2 * round(scale * side / 2)) for side in size)
         self._output = output
-        self._renderer = Renderer(width, height, video.orientation)
+        self._render = Renderer(width, height, video.orientation)
         self._converter = VideoReformatter()
         self.stream: VideoStream = output.add_stream("libx264", video.info.rate, ENCODING)
         codec = self.stream.cctx
@@ -118,7 +118,7 @@ class _PictureTrack:
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
 
     def add(self, frame: Frame, time: Fraction) -> None:
-        picture = self._renderer.finish(self._renderer.shrink(frame.image))
+        picture = self._render(frame.image)
         image = self._converter.reformat(
             av.VideoFrame.from_numpy_buffer(picture), format="yuv420p",
             dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, threads=1,

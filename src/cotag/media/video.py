@@ -16,7 +16,7 @@ from av.format import Flags
 from cotag.errors import CotagError
 from cotag.media.clock import in_order
 from cotag.media.decoder import MAX_FRAME_PIXELS, Decoder
-from cotag.media.header import VideoInfo, describe, main_stream, orientation
+from cotag.media.header import VideoInfo, as_fraction, describe, main_stream, orientation
 from cotag.media.kinds import open_file
 
 # In broadcast and disc streams a longer leap, in seconds, is a splice. FFmpeg has the same figure.
@@ -94,10 +94,10 @@ class Video:
 
     def stamp(self, time: Fraction) -> int:
         """The timestamp of a time, once the origin is known."""
-        return math.floor((time + (self.origin or 0)) / Fraction(self.stream.time_base))
+        return math.floor((time + (self.origin or 0)) / as_fraction(self.stream.time_base))
 
     def _timed(self, images: Iterator[tuple[av.VideoFrame, int]]) -> Iterator[Frame]:
-        tick = Fraction(self.stream.time_base)
+        tick = as_fraction(self.stream.time_base)
         step = max(1, round(1 / (self.info.rate * tick)))
         spliced = Flags.ts_discont in Flags(self.container.format.flags)
         longest_gap = float(LONGEST_GAP / tick) if spliced else math.inf
@@ -138,8 +138,11 @@ def open_video(path: str | os.PathLike[str]) -> Iterator[Video]:
         except av.FFmpegError as error:
             cause = "not a video, or one whose header or index is damaged or missing"
             raise CotagError(f"{path}: {cause}") from error
-        with container:
-            yield Video(Path(path), container)
+        try:
+            with container:
+                yield Video(Path(path), container)
+        except av.FFmpegError as error:
+            raise CotagError(f"{path}: its frames cannot be converted: {error.strerror}") from error
 
 
 def _why_no_picture(container: InputContainer) -> str:
