@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cotag.arrays import Floats
 from cotag.detectors.classic.grid import cell_histograms
+from cotag.learning.blocks import row_blocks
 
 ORIENTATIONS, CELLS = 8, 4
 CELL_SIZES = (4, 8)
@@ -20,6 +21,8 @@ FLAT = 1.0
 WORDS = 512
 BANDS = 3
 SAMPLED_DESCRIPTORS = 30_000
+CACHED_DESCRIPTORS = 256
+"""So many descriptors' products with all words stay in the processor's cache."""
 
 
 def dense_sift(grey: Floats) -> list[Floats]:
@@ -44,9 +47,8 @@ def _descriptors(votes: Floats, size: int) -> Floats:
     window = (CELLS, CELLS)
     mass = sliding_window_view(cells.sum(axis=2), window).sum(axis=(2, 3))
     roots = sliding_window_view(np.sqrt(cells), (*window, ORIENTATIONS))
-    descriptors: Floats = (
-        roots.reshape(*mass.shape, -1) / np.sqrt(mass + FLAT * CELLS**2)[..., None]
-    )
+    descriptors: Floats = roots.reshape(*mass.shape, -1, copy=True)
+    descriptors /= np.sqrt(mass + FLAT * CELLS**2)[..., None]
     return descriptors
 
 
@@ -70,12 +72,15 @@ def learn_vocabulary(greys: Sequence[Floats]) -> Floats:
 
 def visual_words(grey: Floats, vocabulary: Floats) -> Floats:
     """The share of each word in the whole picture, and in its top, middle and bottom."""
-    half_norms = np.einsum("ij,ij->i", vocabulary, vocabulary) / 2
+    half_norms = np.vecdot(vocabulary, vocabulary) / 2
     histograms = []
     for scale in dense_sift(grey):
-        nearness = scale.reshape(-1, scale.shape[2]) @ vocabulary.T
-        nearness -= half_norms
-        words = nearness.argmax(axis=1).reshape(scale.shape[:2])
+        descriptors, nearest = scale.reshape(-1, scale.shape[2]), []
+        for rows in row_blocks(len(descriptors), CACHED_DESCRIPTORS):
+            nearness = descriptors[rows] @ vocabulary.T
+            nearness -= half_norms
+            nearest.append(nearness.argmax(axis=1))
+        words = np.concatenate(nearest).reshape(scale.shape[:2])
         histograms.append(cell_histograms(words, len(vocabulary), BANDS, 1))
     bands = np.mean(histograms, axis=0)
     return np.vstack([bands.mean(axis=0), bands / BANDS])
