@@ -7,6 +7,7 @@ import tempfile
 import time
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from distributed import LocalCluster
 
 from benchmarks.footage import footage
 from benchmarks.timing import COTAG, best_of, run, table, time_and_memory
+from cotag import Library
 from cotag.library.indexing import writer
 from cotag.library.indexing.pipeline import index_files
 from cotag.library.indexing.results import Analysis, Description, Item
@@ -36,44 +38,53 @@ class Run:
     size: int
 
 
-def index(path):
-    """Index into a new library, as a whole process."""
+@cache
+def index(seconds, size, codec="libx264"):
+    """Index such footage into a new library, as a whole process."""
+    path, _ = footage(seconds, size, codec)
     with tempfile.TemporaryDirectory() as folder:
-        seconds, memory = time_and_memory(*COTAG, "index", path, "--library", folder)
-        size = sum(file.stat().st_size for file in Path(folder).rglob("*"))
-        with closing(Store(Path(folder), create=False)) as store, store.reading() as db:
-            return Run(
-                seconds, memory, db.execute("SELECT count(*) FROM items").fetchone()[0], size
-            )
+        elapsed, memory = time_and_memory(*COTAG, "index", path, "--library", folder)
+        stored = sum(file.stat().st_size for file in Path(folder).rglob("*"))
+        with Library(folder) as library:
+            return Run(elapsed, memory, library.info().items, stored)
+
+
+def peer(seconds, size):
+    """The peer's time on such footage, and its number of keyframes."""
+    path, _ = footage(seconds, size)
+    return best_of(lambda: int(run(sys.executable, "-m", "benchmarks.indexing_peer", path)), 1)
 
 
 def against_peer():
-    rows = []
-    for name, seconds, size in [("10 min, 360p", 600, SMALL), ("1 min, 1080p", 60, HD)]:
-        path, _ = footage(seconds, size)
-        ours = index(path)
-        command = sys.executable, "-m", "benchmarks.indexing_peer", path
-        theirs, shots = best_of(lambda command=command: run(*command), 1)
-        rows.append([name, theirs, int(shots), ours.seconds, ours.items, theirs / ours.seconds])
-    header = ["H.264 video", "peer, s", "keyframes", "cotag, s", "items", "ratio"]
+    our_start, (their_start, _), rows = index(1, SMALL).seconds, peer(1, SMALL), []
+    for name, *video in [("10 min, 360p", 600, SMALL), ("1 min, 1080p", 60, HD)]:
+        ours, (theirs, keyframes) = index(*video), peer(*video)
+        ratios = theirs / ours.seconds, (theirs - their_start) / (ours.seconds - our_start)
+        rows.append([name, theirs, keyframes, ours.seconds, ours.items, *ratios])
+    header = ["H.264", "peer, s", "keyframes", "cotag, s", "items", "ratio", "without start-up"]
     table("Against PySceneDetect and transformers", header, rows)
 
 
-def by_footage(start_up):
-    rows = []
-    for name, seconds, size, codec in [
-        ("360p H.264", 60, SMALL, "libx264"),
-        ("360p H.264", 600, SMALL, "libx264"),
-        ("1080p H.264", 60, HD, "libx264"),
+def by_footage():
+    start, short, long, rows = index(1, SMALL), index(60, SMALL), index(600, SMALL), []
+    per_item = (long.size - short.size) / (long.items - short.items)
+    for name, seconds, *kind in [
+        ("360p H.264", 60, SMALL),
+        ("360p H.264", 600, SMALL),
+        ("1080p H.264", 60, HD),
         ("4K HEVC", 12, UHD, "libx265"),
         ("1080p ProRes 422", 12, HD, "prores"),
     ]:
-        result = index(footage(seconds, size, codec)[0])
-        speed = seconds / (result.seconds - start_up.seconds)
-        per_hour = (result.size - start_up.size) / 1e6 * 3600 / seconds
+        result = index(seconds, *kind)
+        speed = seconds / (result.seconds - start.seconds)
+        per_hour = result.items * per_item / 1e6 * 3600 / seconds
         rows.append([name, seconds, result.seconds, speed, per_hour, round(result.memory / 1e6)])
     header = ["footage", "length, s", "time, s", "hours an hour", "MB an hour", "peak memory, MB"]
-    table(f"By footage; start-up takes {start_up.seconds:.1f} s", header, rows)
+    table(
+        f"By footage ({start.seconds:.1f} s to start, {per_item / 1e3:.0f} kB an item)",
+        header,
+        rows,
+    )
 
 
 def made_up(number, items, thumbnail):
@@ -129,9 +140,8 @@ def ceilings(folder):
 
 
 if __name__ == "__main__":
-    brief, _ = footage(1, SMALL)
-    index(brief)  # Builds the encoder and the lexicon's embeddings, which are cached.
+    index(2, SMALL)  # Builds the encoder and the lexicon's embeddings, which are then cached.
     against_peer()
-    by_footage(index(brief))
+    by_footage()
     with tempfile.TemporaryDirectory() as scratch:
         ceilings(Path(scratch))

@@ -121,19 +121,12 @@ def remove(store: Store, paths: Iterable[str | os.PathLike[str]]) -> int:
 
     A file with a copy elsewhere stays. If one path is unknown, nothing is removed.
     """
-    spans = {path: under(canonical(path)) for path in paths}
     with store.writing() as db:
         numbers = set[int]()
-        for path, span in spans.items():
-            held = db.execute(f"SELECT file FROM places WHERE {UNDER}", span).fetchall()
-            if (
-                not held
-                and not db.execute(f"SELECT 1 FROM failures WHERE {UNDER}", span).fetchall()
-            ):
-                raise NotFound(f"the library has no file at or under {path}")
+        for span in [under(_known(db, path)) for path in paths]:
+            held = db.execute(f"DELETE FROM places WHERE {UNDER} RETURNING file", span)
             numbers.update(number for (number,) in held)
-        db.executemany(f"DELETE FROM places WHERE {UNDER}", spans.values())
-        db.executemany(f"DELETE FROM failures WHERE {UNDER}", spans.values())
+            db.execute(f"DELETE FROM failures WHERE {UNDER}", span)
         store.bump("places")
         return drop_placeless(store, numbers)
 
@@ -143,11 +136,9 @@ def relink(store: Store, old: str | os.PathLike[str], new: str | os.PathLike[str
 
     Their recorded times stay, so that `index` checks the content of any whose time differs.
     """
-    source, target = canonical(old), canonical(new)
     with store.reading() as db:
+        source, target = _known(db, old), canonical(new)
         held = db.execute(f"SELECT path, size FROM places WHERE {UNDER}", under(source)).fetchall()
-    if not held:
-        raise NotFound(f"the library has no file at or under {old}")
     disk = disk_of(target)
     moves = []
     for path, size in held:
@@ -167,3 +158,12 @@ def relink(store: Store, old: str | os.PathLike[str], new: str | os.PathLike[str
         db.execute(f"DELETE FROM failures WHERE {UNDER}", under(source))
         store.bump("places")
     return len(moves)
+
+
+def _known(db: sqlite3.Connection, path: str | os.PathLike[str]) -> Path:
+    """A path as the library spells it, which may lead through a link."""
+    query = f"SELECT 1 FROM places WHERE {UNDER} UNION ALL SELECT 1 FROM failures WHERE {UNDER}"
+    for spelling in (Path(path).absolute(), canonical(path)):
+        if db.execute(f"{query} LIMIT 1", under(spelling)).fetchall():
+            return spelling
+    raise NotFound(f"the library has no file at or under {path}")

@@ -111,7 +111,7 @@ def phase_lengths(folder, acknowledged):
     await_indexing(process, acknowledged)
     indexed = time.monotonic()
     finish(process)
-    return indexed - began, time.monotonic() - indexed
+    return [indexed - began, time.monotonic() - indexed]
 
 
 def main(fault, folder, count):
@@ -134,8 +134,12 @@ def main(fault, folder, count):
         else:
             process = start(cramped, round(10 ** chance.uniform(4.5, 6.5)), *arguments)
         code = finish(process)
-        assert code in (0, -9, REFUSED), f"trial {trial} failed by itself"
-        cut += code != 0
+        if code == 0:
+            # The session outran its fault, so the next one is aimed earlier.
+            lengths[trial % 2] *= 0.9
+            continue
+        assert code in (-9, REFUSED), f"trial {trial} failed by itself"
+        cut += 1
         print(code, acknowledged.value, flush=True)
         assert finish(start(check, *arguments)) == 0, f"trial {trial}"
 

@@ -10,4 +10,4 @@ def test_a_session_cut_short_loses_nothing_and_ends_as_a_clean_one(tmp_path, fau
     command = [sys.executable, "-m", "tests.library.indexing.crashes", fault, tmp_path, str(count)]
     result = subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert sum(not line.startswith("0") for line in result.stdout.splitlines()) == count
+    assert len(result.stdout.splitlines()) == count

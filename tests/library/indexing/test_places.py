@@ -80,3 +80,10 @@ def test_relink_to_a_known_copy_or_to_the_same_folder_loses_nothing(store, media
     places.relink(store, media, copy)
     places.relink(store, copy, copy)
     assert paths(store) == [str(copy / name) for name in ("a.jpg", "trip/b.png", "trip/c.mp4")]
+
+
+def test_a_folder_that_became_a_link_can_be_relinked_and_removed_by_its_old_name(store, media):
+    index(store, media)
+    media.symlink_to(media.rename(media.with_name("new")))
+    assert places.relink(store, media, media.with_name("new")) == 3
+    assert places.remove(store, [media]) == 3

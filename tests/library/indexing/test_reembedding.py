@@ -1,5 +1,6 @@
 import pytest
 
+from cotag.errors import CotagError
 from cotag.library.indexing import reembedding
 from tests.library.fakes import ColourDetector, open_colours, write_photo
 from tests.library.indexed import add_label, colours, contents, index, labelled, query
@@ -58,3 +59,11 @@ def test_offline_files_get_by_on_their_thumbnails_until_they_return(store, media
         index(store, media, model=ColourDetector(3))
     assert sorted(decoded) == ["trip/b.png", "trip/c.mp4"]
     assert (dimensions(store), colours(store)) == (11, shown)
+
+
+def test_a_model_that_has_changed_under_its_name_is_not_adopted_unasked(store, media, monkeypatch):
+    index(store, media / "trip")
+    monkeypatch.setattr("cotag.api.models.open_detector", lambda *_: ColourDetector(3))
+    with pytest.raises(CotagError, match="name it with --model"):
+        index(store, media, model=None)
+    assert dimensions(store) == 8

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from cotag.arrays import Floats
@@ -32,6 +33,8 @@ class ClusterWorkers:
         except ImportError:
             raise CotagError("a cluster needs Dask: pip install 'cotag[dask]'") from None
         self._address = address
+        if isinstance(model, str | Path) and Path(model).is_dir():
+            model = Path(model).absolute()
         with ExitStack() as opened:
             # Dask logs a traceback for each of the faults that are explained here.
             opened.enter_context(silence_logging_cmgr(logging.CRITICAL))

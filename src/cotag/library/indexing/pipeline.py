@@ -1,5 +1,6 @@
 """One run of `index`, from paths to stored items."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import joblib
 
+from cotag.errors import CotagError
 from cotag.library.indexing import reembedding, writer
 from cotag.library.indexing.cluster import ClusterWorkers
 from cotag.library.indexing.lock import indexing
@@ -46,9 +48,14 @@ def index_files(
         report = _begin(store, roots, found, plan)
         if model is None and not plan.new and not reembedding.returned_files(store):
             return report
-        if model is None and (current := store.setting("model")):
-            model = current["name"]
+        kept = store.setting("model") if model is None else None
+        model = kept["name"] if kept else model
         with closing(_open_workers(model, device, scheduler, progress)) as workers:
+            if kept and kept["identity"] != workers.model.identity:
+                raise CotagError(
+                    f"{model} no longer gives the embeddings that {store.folder} holds; to embed "
+                    "the whole library again, name it with --model"
+                )
             report.provisional = reembedding.use_model(store, workers, progress)
             _add_new(store, workers, plan, report, progress, on_items)
     return report
@@ -100,8 +107,10 @@ def _add_new(
                     _record(store, [media, *plan.new[media]], outcome, report)
         tracker.finish(media for media, _ in outcomes)
         if report.items > announced and time.monotonic() >= due:
+            # If Ctrl-C cuts this call short, the last delivery must not repeat it.
+            announced, due = report.items, math.inf
             on_items()
-            announced, due = report.items, time.monotonic() + ANNOUNCE_SECONDS
+            due = time.monotonic() + ANNOUNCE_SECONDS
 
     analyse_in_order(workers, files, tracker.on_share, write)
 

@@ -47,7 +47,8 @@ def use_model(store: Store, workers: Workers, progress: Progress) -> int:
     if files := returned_files(store):
         _begin(store, workers.model)
         _stage_files(store, workers, files, progress)
-        _swap(store, workers.model)
+        if len(_reachable(store, f"provisional AND {UNSTAGED}")) < len(files):
+            _swap(store, workers.model)
     return 0
 
 

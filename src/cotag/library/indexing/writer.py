@@ -6,17 +6,11 @@ import sqlite3
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from cotag.library.indexing.encoder import STORED_TYPE
 from cotag.library.indexing.ids import as_text, free_id
 from cotag.library.indexing.results import Analysis
 from cotag.library.places import UNDER, disk_of, drop_placeless, places_of, under
 from cotag.library.store import Store
 from cotag.media.walk import MediaPath
-
-# Embeddings this close are of the same picture, saved again or with other metadata.
-SAME_PICTURE_DISTANCE = 0.1
 
 
 def add_file(store: Store, copies: Sequence[MediaPath], analysis: Analysis) -> None:
@@ -125,15 +119,12 @@ def _insert(db: sqlite3.Connection, id: str, analysis: Analysis) -> int:
 
 
 def _looks_the_same(db: sqlite3.Connection, number: int, analysis: Analysis) -> bool:
+    """True after an edit of a file's metadata, which leaves even its thumbnails as they were."""
     stored = db.execute(
-        "SELECT start, vector FROM items JOIN embeddings USING (row) WHERE file = ? ORDER BY row",
+        "SELECT start, jpeg FROM items JOIN thumbnails USING (row) WHERE file = ? ORDER BY row",
         (number,),
-    ).fetchall()
-    if [start for start, _ in stored] != [item.start for item in analysis.items]:
-        return False
-    old = np.array([np.frombuffer(vector, STORED_TYPE) for _, vector in stored], np.float32)
-    distances = np.linalg.norm(old - analysis.embeddings, axis=1)
-    return bool(np.all(distances <= SAME_PICTURE_DISTANCE * np.linalg.norm(old, axis=1)))
+    )
+    return stored.fetchall() == [(item.start, item.thumbnail) for item in analysis.items]
 
 
 def _hand_on(store: Store, former: str, mark: str) -> None:
