@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 DATA = Path(os.environ.get("COTAG_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -58,7 +59,10 @@ def table(title, header, rows):
     """Print a Markdown table; floats get three significant digits."""
     print(f"\n### {title}\n")
     for row in [header, ["---"] * len(header), *rows]:
-        cells = [_three_digits(cell) if isinstance(cell, float) else str(cell) for cell in row]
+        cells = [
+            _three_digits(cell) if isinstance(cell, float | np.floating) else str(cell)
+            for cell in row
+        ]
         print("|", " | ".join(cells), "|", flush=True)
 
 

@@ -1,5 +1,7 @@
 from . import context as context
 from . import metrics as metrics
+from . import studies as studies
+from . import tables as tables
 from .api.detection import detect as detect
 from .api.evaluation import evaluate as evaluate
 from .api.graphs import concept_graph as concept_graph

@@ -3,7 +3,7 @@
 import json
 import math
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -94,6 +94,10 @@ class Catalogue:
         if found := self.db.execute("SELECT row FROM items WHERE id = ?", (id,)).fetchone():
             return int(found[0])
         raise NotFound(f'the library has no item "{id}"')
+
+    def rows_of(self, ids: Iterable[str] | None) -> Ints:
+        """The rows of some items, or of all."""
+        return self.census.rows if ids is None else np.fromiter(map(self.row_of, ids), np.int64)
 
     def rows_of_file(self, number: int) -> Ints:
         """A file's rows, in order of time."""

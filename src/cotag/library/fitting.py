@@ -1,11 +1,12 @@
 """The library's refiner: which items it learns from, and when it learns again."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from cotag.arrays import Floats, Ints
-from cotag.context.embedded.fit import Fit, fit_trained, fit_zero_shot
+from cotag.context.embedded.fit import Fit, Wordings, fit_trained, fit_zero_shot
 from cotag.detectors.lexicon import Concept
 from cotag.detectors.protocol import Detector
 from cotag.learning.linear import Linear
@@ -28,10 +29,16 @@ def sample_rows(rows: Ints) -> Ints:
     return rows[np.arange(SAMPLE_ITEMS) * int(SAMPLE_ITEMS * GROWTH**steps) // SAMPLE_ITEMS]
 
 
-def raw_logits(detector: Detector, concepts: tuple[Concept, ...]) -> Linear:
-    """The detector's scores of some concepts, as a function of embeddings."""
-    weights = detector.scale * detector.directions(concepts).T
-    return Linear(weights.astype(np.float32), np.full(len(concepts), detector.bias, np.float32))
+def wordings(detector: Detector, concepts: tuple[Concept, ...]) -> Wordings:
+    """The detector's logits of some concepts, as functions of embeddings.
+
+    The second wording is the bare name: "a photo of dog." alone scores every dog low.
+    """
+    bare = [replace(c, prompts=c.prompts or (c.name.replace("_", " "),)) for c in concepts]
+    weights = (detector.scale * detector.directions([*concepts, *bare]).T).astype(np.float32)
+    first, second = np.hsplit(weights, 2)
+    bias = np.full(len(concepts), detector.bias, np.float32)
+    return Wordings(Linear(first, bias), Linear((first + second) / 2, bias))
 
 
 def current_fit(
@@ -55,7 +62,7 @@ def current_fit(
             columns = [keys.index(concept_key(concept.name)) for concept in vocabulary.field]
             return fit_trained(columns, len(vocabulary.lexicon), rows, sample, graph)
         logits = derived.keep(
-            "logits", context, Linear, lambda: raw_logits(detector(), vocabulary.field)
+            "wordings", context, Wordings, lambda: wordings(detector(), vocabulary.field)
         )
         return fit_zero_shot(logits, len(vocabulary.lexicon), rows, sample, graph)
 

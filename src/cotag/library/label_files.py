@@ -31,7 +31,7 @@ def import_labels(store: Store, given: Any) -> LabelReport:
     sheet = as_sheet(given, "labels")
     if sheet and all(sheet.column(role) is not None for role in ("concept", "label", *STRETCH)):
         return add_batch(store, sheet.source, _exported(store, sheet))
-    table = as_labels(given)
+    table = as_labels(sheet or given)
     if not (table.has_ids and table.has_names):
         raise CotagError(f'{table.source} needs an "id" column, and the names of its concepts')
     stretches = _stretches(store, table.ids)

@@ -8,8 +8,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-import numpy as np
-
 from cotag.api import models
 from cotag.arrays import Ints
 from cotag.detectors.protocol import Detector
@@ -211,26 +209,25 @@ class Library:
     def item(self, id: str, *, raw: bool = False) -> TaggedItem:
         """An item with its tags. With `raw`, the tags carry the detector's own scores."""
         with self._view() as view:
-            rows = np.array([view.catalogue.row_of(id)])
+            rows = view.catalogue.rows_of([id])
             return tagging.tagged_items(view.scoring, rows, raw=raw)[0]
 
-    def items(self, file: int | None = None, *, raw: bool = False) -> Iterator[TaggedItem]:
-        """The items of a file or of the library, by file and time."""
+    def items(
+        self, file: int | None = None, *, raw: bool = False, ids: Iterable[str] | None = None
+    ) -> Iterator[TaggedItem]:
+        """The items with some ids, or else those of a file or of the library by file and time."""
         with self._view() as view:
-            rows = view.catalogue.census.rows if file is None else view.catalogue.rows_of_file(file)
+            rows = (
+                view.catalogue.rows_of(ids) if file is None else view.catalogue.rows_of_file(file)
+            )
         yield from chain.from_iterable(self._batches(rows, partial(tagging.tagged_items, raw=raw)))
 
     def score_tables(
         self, *, raw: bool = False, ids: Iterable[str] | None = None
     ) -> Iterator["ScoreTable"]:
-        """The scores of all concepts, a batch of items at a time."""
+        """The scores of all concepts, for some items or all, a batch at a time."""
         with self._view() as view:
-            catalogue, concepts = view.catalogue, view.vocabulary.concepts
-            rows = (
-                catalogue.census.rows
-                if ids is None
-                else np.array([*map(catalogue.row_of, ids)], int)
-            )
+            rows, concepts = view.catalogue.rows_of(ids), view.vocabulary.concepts
         yield from self._batches(rows, partial(tagging.score_table, concepts=concepts, raw=raw))
 
     def file(self, number: int) -> MediaFile:

@@ -14,21 +14,19 @@ from cotag.library.scoring import Scoring
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """A score in 0–1 for each row, whether the row is a hit, and whether it is a sure one."""
+    """A score in 0–1 for each row, and whether the row is a hit."""
 
     scores: Floats
     hits: Mask
-    sure: Mask
 
     def __and__(self, other: "Matches") -> "Matches":
-        return Matches(self.scores * other.scores, self.hits & other.hits, self.sure & other.sure)
+        return Matches(self.scores * other.scores, self.hits & other.hits)
 
     def __or__(self, other: "Matches") -> "Matches":
-        scores = np.maximum(self.scores, other.scores)
-        return Matches(scores, self.hits | other.hits, self.sure | other.sure)
+        return Matches(np.maximum(self.scores, other.scores), self.hits | other.hits)
 
     def __invert__(self) -> "Matches":
-        return Matches(1 - self.scores, ~self.sure, ~self.hits)
+        return Matches(1 - self.scores, ~self.hits)
 
 
 def match(scoring: Scoring, query: Query, *, raw: bool) -> Matches:
@@ -45,8 +43,7 @@ def match(scoring: Scoring, query: Query, *, raw: bool) -> Matches:
     scores[term.judged.rows] = term.judged.labels
     hits = column > (MATCH if verdict.present else np.inf)
     hits[term.judged.rows] = term.judged.labels == 1
-    shown = probabilities(scoring.column(term, raw=True)) if raw else scores
-    return Matches(shown, hits, scores >= verdict.threshold)
+    return Matches(probabilities(scoring.column(term, raw=True)) if raw else scores, hits)
 
 
 def resemble(scoring: Scoring, embedding: Floats) -> Matches:
@@ -60,10 +57,9 @@ def resemble(scoring: Scoring, embedding: Floats) -> Matches:
         return np.asarray(embeddings @ direction / np.maximum(lengths, 1e-9))
 
     found = scoring.catalogue.scan(slice(0, scoring.catalogue.length), cosines)
-    every = np.ones(len(found), bool)
-    return Matches(np.clip((1 + found) / 2, 0, 1), every, every)
+    return Matches(np.clip((1 + found) / 2, 0, 1), np.ones(len(found), bool))
 
 
 def everything(rows: int) -> Matches:
     """What an empty query matches."""
-    return Matches(np.ones(rows, np.float32), np.ones(rows, bool), np.ones(rows, bool))
+    return Matches(np.ones(rows, np.float32), np.ones(rows, bool))

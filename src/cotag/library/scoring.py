@@ -9,7 +9,7 @@ import numpy as np
 
 from cotag.arrays import Floats, Ints
 from cotag.context.auto.columns import probabilities
-from cotag.context.embedded.fit import Fit
+from cotag.context.embedded.fit import Fit, Wordings
 from cotag.context.embedded.lessons import Lesson
 from cotag.context.embedded.presence import MATCH, is_present, tag_threshold
 from cotag.context.embedded.refiner import Scorers
@@ -20,7 +20,7 @@ from cotag.learning.blocks import row_blocks
 from cotag.learning.linear import Linear
 from cotag.library.catalogue import Catalogue
 from cotag.library.derived import Shelf, digest, missing_blocks
-from cotag.library.fitting import current_fit, raw_logits
+from cotag.library.fitting import current_fit, wordings
 from cotag.library.judgements import UNJUDGED, Judged, judged_rows
 from cotag.library.vocabulary import Vocabulary
 from cotag.names import concept_key
@@ -93,7 +93,7 @@ class Scoring:
         concept, slot = Concept(" ".join(words.split())), f"query/{hash(words) % RECENT_QUERIES}"
 
         def make() -> Term:
-            raw, prior = self._by_name(raw_logits(self._detector(), (concept,)))
+            raw, prior = self._by_name(wordings(self._detector(), (concept,)))
             return Term(concept, slot, True, None, raw, prior, prior, UNJUDGED)
 
         return self._derived.remember(slot, (concept, self.fit), make)
@@ -149,7 +149,8 @@ class Scoring:
             open_[term.judged.rows] = False
             column, yes = self.column(term), int(term.judged.labels.sum())
             likely = column[np.flatnonzero((column > MATCH) & open_)]
-            if not (yes or is_present(likely, len(self.catalogue))):
+            # Labels show that the concept matters, and a no must not empty the page of hits.
+            if not (yes or is_present(likely, 0 if len(term.judged.rows) else len(self.catalogue))):
                 return Verdict(False, np.inf, 0)
             threshold = tag_threshold(likely)
             return Verdict(True, threshold, yes + int((probabilities(likely) >= threshold).sum()))
@@ -192,7 +193,7 @@ class Scoring:
         index = self.vocabulary.positions.get(key)
         if index is not None:
             raw, prior = (
-                Scorers.plain(self.fit.field.logits).column(index),
+                self.fit.raw.column(index),
                 self.fit.scorers.column(index),
             )
         else:
@@ -212,21 +213,22 @@ class Scoring:
         """The embeddings and levels of some rows."""
         return self.catalogue.embeddings(rows), self.levels[rows]
 
-    def _name_logits(self, concept: Concept, slot: str) -> Linear:
+    def _name_logits(self, concept: Concept, slot: str) -> Wordings:
         if self.vocabulary.closed:
             nothing = np.zeros_like(self.fit.field.logits.weights[:, :1])
-            return Linear(nothing, np.full(1, UNKNOWN, np.float32))
+            unknown = Linear(nothing, np.full(1, UNKNOWN, np.float32))
+            return Wordings(unknown, unknown)
         return self._derived.keep(
             f"{slot}/name",
             digest(self.catalogue.epoch),
-            Linear,
-            lambda: raw_logits(self._detector(), (concept,)),
+            Wordings,
+            lambda: wordings(self._detector(), (concept,)),
         )
 
-    def _by_name(self, logits: Linear) -> tuple[Scorers, Scorers]:
+    def _by_name(self, logits: Wordings) -> tuple[Scorers, Scorers]:
         """The raw and the refined scorer of a concept outside the lexicon."""
-        raw, refiner = Scorers.plain(logits), self.fit.refiner
-        return raw, refiner.scorers(logits, self.sample) if refiner else raw
+        raw, refiner = Scorers.plain(logits.raw), self.fit.refiner
+        return raw, refiner.scorers(logits.blended, self.sample) if refiner else raw
 
     def _scan(self, scorers: Scorers, rows: slice) -> Floats:
         levels = self.levels

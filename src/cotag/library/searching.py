@@ -6,8 +6,6 @@ from dataclasses import KW_ONLY, dataclass
 from functools import reduce
 from pathlib import Path
 
-import numpy as np
-
 from cotag.arrays import Floats
 from cotag.errors import CotagError
 from cotag.library.judgements import UNJUDGED
@@ -52,7 +50,7 @@ class Search:
 
     def _likenesses(self, view: View) -> Iterator[Floats]:
         if self.like_item is not None:
-            yield view.catalogue.embeddings(np.array([view.catalogue.row_of(self.like_item)]))[0]
+            yield view.catalogue.embeddings(view.catalogue.rows_of([self.like_item]))[0]
         if self.like is not None:
             from cotag.media.photos import read_photo
 

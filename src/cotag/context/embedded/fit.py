@@ -17,6 +17,14 @@ ATTRIBUTION_PENALTY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
+class Wordings:
+    """Concepts' `raw` logits, and the mean of those and a second wording's, which is refined."""
+
+    raw: Linear
+    blended: Linear
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     """The raw and refined scorers of the concepts that give context, the lexicon first."""
 
@@ -24,6 +32,7 @@ class Fit:
     """Where the sample came from."""
     spread: Spread
     field: Field
+    raw: Scorers
     scorers: Scorers
     refiner: EmbeddedRefiner | None
     """None for a trained model, which has refined its scores itself."""
@@ -51,13 +60,13 @@ class Fit:
 
 
 def fit_zero_shot(
-    logits: Linear, own: int, rows: Ints, sample: Floats, graph: Floats | None
+    logits: Wordings, own: int, rows: Ints, sample: Floats, graph: Floats | None
 ) -> Fit:
-    """Learn from a sample of embeddings; the first `own` of the raw `logits` are the lexicon's."""
-    field = Field.of(logits, own)
+    """Learn from a sample of embeddings; the first `own` of the `logits` are the lexicon's."""
+    field = Field.of(logits.blended, own)
     refiner = EmbeddedRefiner.learn(field, sample)
-    scorers = _diffused(refiner.scorers(logits, sample), field, sample, graph)
-    return Fit(rows, Spread.of(sample), field, scorers, refiner)
+    scorers = _diffused(refiner.scorers(logits.blended, sample), field, sample, graph)
+    return Fit(rows, Spread.of(sample), field, Scorers.plain(logits.raw), scorers, refiner)
 
 
 def fit_trained(
@@ -68,7 +77,7 @@ def fit_trained(
     bias = np.zeros(len(columns), np.float32)
     field = Field.of(Linear(raw[:, columns], bias), own)
     scorers = _diffused(Scorers.plain(Linear(refined[:, columns], bias)), field, sample, graph)
-    return Fit(rows, Spread.of(sample), field, scorers, None)
+    return Fit(rows, Spread.of(sample), field, Scorers.plain(field.logits), scorers, None)
 
 
 def _diffused(scorers: Scorers, field: Field, sample: Floats, graph: Floats | None) -> Scorers:

@@ -8,10 +8,10 @@ from cotag.learning.logistic import sigmoid
 MATCH = -1.7
 """The least log-odds of a hit, a score of 0.15: hits are skimmed, so they reach below tags."""
 TAG_RANGE = 0.25, 0.5
-WITNESSES = 5
+WITNESSES = 3
 DOUBT = -0.85
 """Log-odds (a score of 0.3) above which an item is evidence that its concept is present."""
-EVIDENCE_NEEDED = 5.0
+EVIDENCE_NEEDED = 6.2
 FULL_BURDEN_ITEMS = 3000
 """The more items, the higher the best wrong ones score; the burden grows up to this many."""
 

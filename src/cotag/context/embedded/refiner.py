@@ -20,7 +20,9 @@ TEMPER = 0.5
 TEACHER_SHARPNESS, TEACHER_SHRINKAGE, TEACHER_BIAS = 1.75, 0.3, 0.5
 STUDENT_PENALTY = 0.005
 """Relative to the embeddings' total variance."""
-STUDENT_NOISE = 1.0
+LARGEST_SHARE = 40
+"""In even shares. More would let one stray item teach a concept that is not there."""
+LEAST_NOISE = 1.0
 """About the deviation of a student whose concept is absent; it is not scaled up past that."""
 HALF_TRUST_ITEMS = 200
 # Log-odds from the share alone, and from the share and the student: logistic fits to COCO.
@@ -127,7 +129,6 @@ class EmbeddedRefiner:
     """(covariance + λI)⁻¹."""
     typical_deviation: float
     teacher_levels: Floats
-    largest_share: float
 
     @classmethod
     def learn(cls, field: Field, sample: Floats) -> "EmbeddedRefiner":
@@ -151,7 +152,6 @@ class EmbeddedRefiner:
             (axes / (roots**2 + STUDENT_PENALTY * total) @ axes.T).astype(np.float32),
             float(deviations.mean()),
             np.empty(0),
-            float(1 / field.weights.max()),
         )
         return replace(
             untaught, teacher_levels=field.soft_mean(untaught._teacher(field.logits), sample)
@@ -163,11 +163,12 @@ class EmbeddedRefiner:
         cross, mean_share = np.zeros_like(logits.weights), np.zeros_like(logits.bias)
         for rows in row_blocks(len(sample)):
             log_shares = teacher.decision(sample[rows]) - self.teacher_levels[rows, None]
-            shares = np.exp(np.minimum(log_shares, np.log(self.largest_share), dtype=np.float32))
+            shares = np.exp(np.minimum(log_shares, np.log(LARGEST_SHARE), dtype=np.float32))
             cross += sample[rows].T @ shares / len(sample)
             mean_share += shares.sum(axis=0) / len(sample)
         student = self.ridge @ (cross - np.outer(self.mean, mean_share))
-        scale = 1 / np.hypot(self.deviations(student), STUDENT_NOISE)
+        noise = max(LARGEST_SHARE / len(sample) ** 0.5, LEAST_NOISE)
+        scale = 1 / np.hypot(self.deviations(student), noise)
         trust = len(sample) / (len(sample) + HALF_TRUST_ITEMS)
         on_share, on_student, constant = (1 - trust) * SHARE_ALONE + trust * WITH_STUDENT
         weights = on_share * TEMPER * logits.weights + on_student * scale * student
