@@ -71,6 +71,7 @@ def test_tokens_follow_the_order_of_the_merges(built, text, pieces):
 
 def test_a_second_build_gives_the_same_bytes(source, built, tmp_path):
     build(source, tmp_path)
+    assert {path.name for path in built.iterdir()} == set(runtime.FILES)
     assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == {
         p.name: p.read_bytes() for p in built.iterdir()
     }

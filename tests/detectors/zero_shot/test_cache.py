@@ -12,10 +12,11 @@ from cotag.detectors.zero_shot.cache import built_once
 
 def build(folder):
     (folder / sys.argv[1]).touch()
+    (folder / "whole").touch()
     print("building", flush=True)
     time.sleep(float(sys.argv[2]))
 
-built_once("model", build)
+built_once("model", ["whole"], build)
 """
 
 
@@ -28,14 +29,21 @@ def test_processes_that_start_together_build_once(cache):
     processes = [builder(name, 0.5) for name in "abc"]
     assert "".join(process.communicate()[0] for process in processes) == "building\n"
     assert [process.returncode for process in processes] == [0, 0, 0]
-    assert len(list((cache / "model").iterdir())) == 1
+    assert len(list((cache / "model").iterdir())) == 2
 
 
 def test_a_killed_build_leaves_nothing_in_the_next(cache):
     with builder("half", 60) as process:
         assert process.stdout.readline() == "building\n"
         process.kill()
-    folder = built_once("model", lambda folder: (folder / "whole").touch())
+    folder = built_once("model", ["whole"], lambda folder: (folder / "whole").touch())
+    assert [path.name for path in folder.iterdir()] == ["whole"]
+
+
+def test_a_file_that_a_cleaner_took_is_built_again(cache):
+    (cache / "model").mkdir(parents=True)
+    (cache / "model" / "left").touch()
+    folder = built_once("model", ["whole"], lambda folder: (folder / "whole").touch())
     assert [path.name for path in folder.iterdir()] == ["whole"]
 
 
@@ -45,5 +53,5 @@ def test_a_full_disk_is_reported_and_the_room_given_back(cache):
         raise OSError(28, "No space left on device")
 
     with pytest.raises(CotagError, match=r"No space left.*COTAG_CACHE"):
-        built_once("model", build)
+        built_once("model", ["whole"], build)
     assert not list(cache.glob("*/*"))

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,17 +22,22 @@ def cache_folder() -> Path:
     return Path(os.environ.get("COTAG_CACHE") or user_cache_path("cotag")).absolute()
 
 
-def built_once(name: str, build: Callable[[Path], None]) -> Path:
-    """The cached folder `name`, which `build` fills first if need be. It is whole or absent."""
+def built_once(name: str, files: Sequence[str], build: Callable[[Path], None]) -> Path:
+    """The cached folder `name`, which `build` fills first unless it has all its files."""
     folder = cache_folder() / name
-    if folder.is_dir():
+
+    def whole() -> bool:
+        return all((folder / file).is_file() for file in files)
+
+    if whole():
         return folder
 
     from filelock import FileLock
 
     partial = folder.with_name(f"{name}.partial")
     with _cache_errors(), FileLock(folder.with_name(f"{name}.lock")):
-        if not folder.is_dir():
+        if not whole():
+            shutil.rmtree(folder, ignore_errors=True)
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             try:
@@ -83,5 +88,5 @@ def _cache_errors() -> Iterator[None]:
     except (OSError, sqlite3.Error) as error:
         raise CotagError(
             f"the cache {cache_folder()} cannot be used ({error}); it needs 2 GB of room and may"
-            " be deleted at any time, or set COTAG_CACHE to another folder"
+            " safely be deleted, or set COTAG_CACHE to another folder"
         ) from error

@@ -14,6 +14,7 @@ PICTURE_GRAPH = "picture.onnx"
 TEXT_GRAPH = "text.onnx"
 TOKEN_TABLE = "tokens.npy"
 TOKENIZER = "tokenizer.sqlite"
+FILES = (PICTURE_GRAPH, "picture.weights", TEXT_GRAPH, "text.weights", TOKEN_TABLE, TOKENIZER)
 
 SIDE = 224
 PATCH = 16

@@ -68,13 +68,18 @@ class SiglipTowers:
 
         from cotag.detectors.zero_shot.runtime import PICTURE_GRAPH, PictureTower
 
-        return PictureTower(built_once(BUILD, self._build) / PICTURE_GRAPH)
+        return PictureTower(self._built() / PICTURE_GRAPH)
 
     @cached_property
     def _text_tower(self) -> Callable[[Sequence[str]], Floats]:
         from cotag.detectors.zero_shot.runtime import TextTower
 
-        return TextTower(built_once(BUILD, self._build))
+        return TextTower(self._built())
+
+    def _built(self) -> Path:
+        from cotag.detectors.zero_shot import runtime
+
+        return built_once(BUILD, runtime.FILES, self._build)
 
     def _build(self, target: Path) -> None:
         from cotag.detectors.zero_shot.building import build
