@@ -44,11 +44,8 @@ class Shelf:
 
     contents: list[TaggedItem] = field(default_factory=list)
 
-    def items(self, raw):
-        return iter(self.contents)
-
-    def item(self, id, raw):
-        return next(item for item in self.contents if item.id == id)
+    def items(self, raw, ids=None):
+        return (item for item in self.contents if ids is None or item.id in ids)
 
     def search(self, query, top, **options):
         ranked = enumerate(reversed(self.contents), start=1)

@@ -181,6 +181,8 @@ def test_a_video_has_a_timeline_with_strips(page):
     page.goto("/?item=clip.mp4%231")
     page.get_by_role("link", name="Timeline").click()
     expect(page.locator(".shots img")).to_have_count(3)
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator("h1")).to_be_in_viewport()
     page.get_by_label("Add a concept's strip").fill("cyan")
     page.keyboard.press("Enter")
     expect(page.locator(".lane").get_by_role("link", name="cyan")).to_be_visible()

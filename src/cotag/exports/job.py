@@ -75,10 +75,12 @@ class Job:
             for item in islice(self.library.items(raw=self.raw), self.top):
                 yield Entry(item.id, item.file, item.start, item.end, item.tags)
             return
-        for hit in self.hits():
-            tags = self.library.item(hit.id, raw=self.raw).tags
+        hits = self.hits()
+        items = self.library.items(ids=[hit.id for hit in hits], raw=self.raw)
+        tags = {item.id: item.tags for item in items}
+        for hit in hits:
             score = hit.score if self.is_search else None
-            yield Entry(hit.id, hit.file, hit.start, hit.end, tags, score)
+            yield Entry(hit.id, hit.file, hit.start, hit.end, tags.get(hit.id, ()), score)
 
     def by_file(self) -> Iterator[tuple[MediaFile, list[Entry]]]:
         """Each file with its entries in order of time."""

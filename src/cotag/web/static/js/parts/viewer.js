@@ -37,14 +37,14 @@ export async function showItem(id) {
   announce("viewing", { id });
   if (!dialog?.open) {
     dialog = openDialog("Item", "viewer");
-    dialog.addEventListener("close", onClose);
+    dialog.addEventListener("close", onClose.bind(null, page));
   }
   fill(hit, listed && page.concept, signal);
 }
 
-function onClose() {
+function onClose(openedOn) {
   if (dialog.open) return;
-  page.leave?.();
+  if (page === openedOn) page.leave?.();
   if (!new URLSearchParams(location.search).has("item")) return;
   if (history.state?.from === pageAddress()) history.back();
   else go(pageAddress(), { replace: true });
