@@ -53,10 +53,12 @@ def _move_together(correlation: Floats) -> bool:
 
 
 def _level_is_noise(standardised: Floats) -> bool:
-    level = standardised.mean(axis=1)
-    stretch = Moments.of(np.column_stack([level, standardised.std(axis=1)])).correlation[0, 1]
-    before, after = _skewness(standardised), _skewness(standardised - level[:, None])
-    return bool(abs(stretch) <= MOST_STRETCH and before > 0 and after - before >= LEAST_SHARPENING)
+    level, spread = standardised.mean(axis=1)[:, None], standardised.std(axis=1)[:, None]
+    stretch = Moments.of(np.hstack([level, spread])).correlation[0, 1]
+    if abs(stretch) > MOST_STRETCH:
+        return False
+    before = _skewness(standardised)
+    return before > 0 and _skewness(standardised - level) >= before + LEAST_SHARPENING
 
 
 def _skewness(values: Floats) -> float:
