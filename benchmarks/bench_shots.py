@@ -2,9 +2,11 @@
 
 import json
 import sys
+from functools import partial
 
-from benchmarks.footage import Truth, footage
+from benchmarks.footage import VISITS, Truth, footage, long_take
 from benchmarks.timing import COTAG, DATA, best_of, run, table
+from cotag.media import open_video, read_parts
 
 PEER = """
 import sys
@@ -45,6 +47,19 @@ def accuracy(videos, detector):
     return hits, true - hits, claimed - hits, 2 * hits / (true + claimed), f"{exact} of {cuts}"
 
 
+def brief_things():
+    """For each thing that visits the long take, the parts whose keyframes show it."""
+    with open_video(long_take()) as video:
+        parts = list(read_parts(video, 224))
+    rows = []
+    for start, end, share in VISITS:
+        found = [part for part in parts if start <= part.key_time < end]
+        spans = [f"{float(part.start):.1f} to {float(part.end):.1f}" for part in found]
+        rows.append((f"{share:.1%}", f"{start} to {end}", ", ".join(spans) or "none"))
+    header = ["share of the frame", "seen (s)", "part that shows it (s)"]
+    table(f"A ten-minute take, split into {len(parts)} parts", header, rows)
+
+
 def main():
     folder = DATA / "videos" / "shots"
     truths = json.loads((folder / "truth.json").read_text())
@@ -59,6 +74,7 @@ def main():
             for detector, function in (("cotag", ours), ("PySceneDetect", peers))
         ],
     )
+    brief_things()
     paths = {
         "1080p H.264, 60 s": footage(60)[0],
         "576p H.264, 120 s": footage(120, (720, 576))[0],
@@ -68,7 +84,7 @@ def main():
     }
     rows = []
     for name, path in paths.items():
-        own, peer = (best_of(lambda: f(path), 2)[0] for f in (ours, peers))  # noqa: B023
+        own, peer = (best_of(partial(detector, path), 2)[0] for detector in (ours, peers))
         rows.append((name, own, peer, peer / own))
     table("The whole process", ["video", "cotag (s)", "PySceneDetect (s)", "times as fast"], rows)
 

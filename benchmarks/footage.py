@@ -40,6 +40,8 @@ CODECS = {
     "mpeg2video": (".mpg", "yuv420p", 0.4, {"bf": "2", "g": "12"}),
     "prores": (".mov", "yuv422p10le", None, {"profile": "2"}),
 }
+# The start, the end and the share of the frame of each thing seen in the long take.
+VISITS = [(71.3, 74.3, 0.25), (190.5, 193.5, 0.1), (333.1, 336.1, 0.05), (512.7, 515.7, 0.025)]
 
 
 @dataclass(frozen=True)
@@ -52,26 +54,52 @@ class Truth:
 
 def footage(seconds, size=(1920, 1080), codec="libx264", seed=0):
     """The path of such a video, made on first use, and its `Truth`."""
-    suffix, pixels, bits, options = CODECS[codec]
-    path = CACHE / f"edit-{seed}-{seconds}s-{size[0]}x{size[1]}-{codec}{suffix}"
+    path = CACHE / f"edit-{seed}-{seconds}s-{size[0]}x{size[1]}-{codec}{CODECS[codec][0]}"
     notes = path.with_suffix(".json")
     if not notes.exists():
-        CACHE.mkdir(exist_ok=True)
-        truth, scaler = Truth([], []), VideoReformatter()
-        with replacing(path) as scratch, av.open(scratch, "w") as container:
-            stream = container.add_stream(codec, RATE, options)
-            stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = *size, pixels
-            stream.cctx.thread_type = "AUTO"
-            if bits:
-                stream.cctx.bit_rate = round(bits * size[0] * size[1] * RATE)
-            for index, image in enumerate(edit(round(seconds * RATE), seed, truth)):
-                frame = av.VideoFrame.from_ndarray(np.asarray(image), "rgb24")
-                frame = scaler.reformat(frame, *size, pixels, dst_colorspace="ITU601", threads=1)
-                frame.pts = index
-                container.mux(stream.encode(frame))
-            container.mux(stream.encode())
+        truth = Truth([], [])
+        _encode(path, edit(round(seconds * RATE), seed, truth), size, codec)
         notes.write_text(json.dumps(asdict(truth)))
     return path, Truth(**json.loads(notes.read_text()))
+
+
+def long_take():
+    """The path of one aerial take of ten minutes, in which a photo shows at each of `VISITS`."""
+    path = CACHE / "long-take.mp4"
+    if not path.exists():
+        _encode(path, _visited(np.random.default_rng(0)), (WIDTH, HEIGHT), "libx264")
+    return path
+
+
+def _visited(random):
+    take, photos = _replayed(_clip("oa4_launch.webm")[:74], random), _photos(random)
+    shown = {}
+    for start, end, share in VISITS:
+        size = np.int_(np.sqrt(share) * np.array([WIDTH, HEIGHT]))
+        inset = next(photos).resize(tuple(size)), tuple(random.integers((WIDTH, HEIGHT) - size + 1))
+        shown |= dict.fromkeys(range(round(start * RATE), round(end * RATE)), inset)
+    for index, image in enumerate(itertools.islice(take, 600 * RATE)):
+        if index in shown:
+            image.paste(*shown[index])
+        yield image
+
+
+def _encode(path, images, size, codec):
+    _, pixels, bits, options = CODECS[codec]
+    CACHE.mkdir(exist_ok=True)
+    scaler = VideoReformatter()
+    with replacing(path) as scratch, av.open(scratch, "w") as container:
+        stream = container.add_stream(codec, RATE, options)
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = *size, pixels
+        stream.cctx.thread_type = "AUTO"
+        if bits:
+            stream.cctx.bit_rate = round(bits * size[0] * size[1] * RATE)
+        for index, image in enumerate(images):
+            frame = av.VideoFrame.from_ndarray(np.asarray(image), "rgb24")
+            frame = scaler.reformat(frame, *size, pixels, dst_colorspace="ITU601", threads=1)
+            frame.pts = index
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
 
 
 def edit(frames, seed, truth):
@@ -122,8 +150,7 @@ def _flashed(images, count, random):
 def _shots(random):
     """Endless shots, each an endless iterator of images."""
     takes = [(name, *frames) for name, ranges in TAKES.items() for frames in ranges]
-    paths = sorted((DATA / "photos" / "coco" / "images").iterdir())[:1500]
-    photos = (Image.open(p).convert("RGB") for p in itertools.cycle(random.permutation(paths)))
+    photos = _photos(random)
     for take in itertools.cycle(random.permutation(len(takes))):
         own = np.random.default_rng(random.integers(2**32))
         name, first, end = takes[take]
@@ -131,6 +158,11 @@ def _shots(random):
         for _ in range(random.integers(3)):
             own = np.random.default_rng(random.integers(2**32))
             yield _filmed([next(photos) for _ in range(4)], own)
+
+
+def _photos(random):
+    paths = sorted((DATA / "photos" / "coco" / "images").iterdir())[:1500]
+    return (Image.open(p).convert("RGB") for p in itertools.cycle(random.permutation(paths)))
 
 
 @cache

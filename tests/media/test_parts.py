@@ -1,3 +1,4 @@
+import threading
 import tracemalloc
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 from PIL import Image, ImageFilter
 
 from cotag.media import open_video, read_parts
-from tests.media.clips import dissolve, distance, pan, scene, write_video
+from tests.media.clips import dissolve, distance, pan, scene, write_shots, write_video
 
 A, B = scene(1), scene(2)
 
@@ -76,6 +77,14 @@ def test_only_the_same_picture_is_a_repeat(parts):
     stills = A, B, A, B, marked, B, np.roll(A, 2, axis=1)
     found = parts([still for still in stills for _ in range(15)], options={"crf": "10"})
     assert [part.repeats for part in found] == [None, None, 0, 1, None, 1, None]
+
+
+def test_leaving_early_ends_the_decoding_thread(tmp_path):
+    with open_video(write_shots(tmp_path / "a.mpg", [20, 2000], size=(48, 32))) as video:
+        unfinished = read_parts(video, 32)
+        assert next(unfinished).start == 0
+    assert video.position < 80
+    assert not any(thread.name.startswith("cotag-decoder") for thread in threading.enumerate())
 
 
 def test_memory_is_flat_in_the_length(tmp_path):

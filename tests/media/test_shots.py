@@ -64,7 +64,8 @@ def test_skipped_frames_are_counted(tmp_path):
 
 def test_no_cut_is_lost_between_batches_and_none_drifts(tmp_path):
     rate, count = Fraction(30_000, 1001), 3 * SECONDS_AT_ONCE * 30 // 16
-    shots = find_shots(write_shots(tmp_path / "a.avi", [16] * count, size=(96, 64), rate=rate))
+    options = {"size": (96, 64), "rate": rate, "options": {"qmax": "4"}}
+    shots = find_shots(write_shots(tmp_path / "a.avi", [16] * count, **options))
     assert [shot.start for shot in shots] == [16 * number / rate for number in range(count)]
 
 

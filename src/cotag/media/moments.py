@@ -4,17 +4,18 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from cotag.arrays import Picture
+from cotag.media.ahead import read_ahead
+from cotag.media.dissolves import half_spans
 from cotag.media.glances import Glance, Glancer, halved
 from cotag.media.likeness import unlikeness
 from cotag.media.rereading import Rereader
-from cotag.media.transitions import find_signs, half_spans, jumps
+from cotag.media.transitions import find_signs, jumps
 from cotag.media.video import Frame, Video
 
 # Anything briefer, in seconds, is a flash or belongs to a transition.
@@ -35,6 +36,7 @@ class Moment:
     start: Fraction
     end: Fraction
     count: int
+    """This frame, and those after it that were skipped."""
     glance: Glance
     picture: Picture | None = None
     strength: float = 0
@@ -62,19 +64,20 @@ def moments(
         Moment(frame.start, frame.end, frame.count, glancer(frame.image), keep(frame))
         for frame in video.frames(rough=rough, sparse=True)
     )
-    judged = _with_boundaries(_with_signs(fresh, min(float(video.info.rate), HIGHEST_RATE)))
-    with closing(Rereader(video)) as rereader:
-        previous = next(judged)
-        for moment in judged:
-            if moment.begins_shot and moment.cut and previous.count > 1:
-                _find_cut(previous, moment, rereader.frames(previous.start, moment.start), glancer)
-            yield previous
-            previous = moment
+    rate = min(float(video.info.rate), HIGHEST_RATE)
+    judged = _with_boundaries(_with_signs(read_ahead(fresh, video.cleanup), rate))
+    rereader, previous = Rereader(video), next(judged)
+    for moment in judged:
+        if moment.begins_shot and moment.cut and previous.count > 1:
+            _find_cut(previous, moment, rereader.frames(previous.start, moment.start))
+        yield previous
+        previous = moment
     yield previous
 
 
-def _find_cut(before: Moment, after: Moment, between: list[Frame], glancer: Glancer) -> None:
+def _find_cut(before: Moment, after: Moment, between: list[Frame]) -> None:
     """Of the frames that were skipped at a cut, hand those of the new shot to `after`."""
+    glancer = Glancer()
     glances = np.stack([before.glance, *(glancer(frame.image) for frame in between), after.glance])
     cut = int(jumps(halved(glances))[1:].argmax())
     if moved := between[cut:]:

@@ -22,6 +22,8 @@ from cotag.media.kinds import open_file
 MAX_PHOTO_PIXELS = 250_000_000
 # Pillow knows many more, some of which run other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP")
+NEARLY_WHITE = 223
+# The EXIF orientations that swap width and height.
 SIDEWAYS = (5, 6, 7, 8)
 
 pillow_heif.register_heif_opener()
@@ -80,10 +82,10 @@ def _read(image: Image.Image, side: int) -> Photo:
 def _in_eight_bits(image: Image.Image) -> Image.Image:
     """The image in a mode that resizes smoothly."""
     if image.mode.startswith("I") or image.mode == "F":
-        # Pillow would clip these at 255, and such files seldom use their whole range.
+        # Pillow would clip these at 255, and a sensor of up to 14 bits fills only the lower bits.
         grey = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
-        white = 65535 if grey.max() > 2**14 and image.mode != "F" else 0
-        grey *= 255 / (max(white, grey.max()) or 1)
+        white = grey.max() if grey.max() < 2**14 else max(grey.max(), 2**16 - 1)
+        grey *= 255 / (white or 1)
         return Image.fromarray(grey.round().astype(np.uint8))
     if image.has_transparency_data:
         return image.convert("RGBA")
@@ -101,7 +103,9 @@ def _backdrop(image: Image.Image) -> Image.Image:
     """White, as viewers show, unless what is drawn would vanish on it."""
     pixels = np.asarray(image)
     drawn = pixels[pixels[..., 3] > 127]
-    return Image.new("RGBA", image.size, "black" if (drawn[:, :3] > 223).all() else "white")
+    return Image.new(
+        "RGBA", image.size, "black" if (drawn[:, :3] > NEARLY_WHITE).all() else "white"
+    )
 
 
 @lru_cache(maxsize=16)

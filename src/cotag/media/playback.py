@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -61,14 +61,13 @@ def convert(path: str | os.PathLike[str], start: float = 0) -> Generator[bytes, 
     # A time that has been through a float may lie just before the frame that it names.
     begin = Fraction(start) + Fraction(1, 10_000)
     buffer = _Buffer()
-    with ExitStack() as stack:
-        video = stack.enter_context(open_video(path))
-        frames = _frames_from(video, begin, stack)
-        output = stack.enter_context(av.open(buffer, "w", "mp4", container_options=MUXING))
+    with open_video(path) as video:
+        frames = _frames_from(video, begin)
+        output = video.cleanup.enter_context(av.open(buffer, "w", "mp4", container_options=MUXING))
         picture = _PictureTrack(output, video)
         if audible := video.info.audio_channels > 0:
             sound = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
-            source = stack.enter_context(open_video(path)).container
+            source = video.cleanup.enter_context(open_video(path)).container
             blocks = read_sound(source, (video.origin or 0) + begin)
         heard, due = 0, Fraction(0)
         for frame in frames:
@@ -88,13 +87,13 @@ def convert(path: str | os.PathLike[str], start: float = 0) -> Generator[bytes, 
     yield from buffer.take()
 
 
-def _frames_from(video: Video, start: Fraction, stack: ExitStack) -> Iterator[Frame]:
+def _frames_from(video: Video, start: Fraction) -> Iterator[Frame]:
     """Seek with a second reader, and if that fails, decode all the way."""
     frames = video.frames()
     first = next(frames)
     ways: list[Iterator[Frame] | None] = [itertools.chain([first], frames)]
     if start > 1:
-        seeker = stack.enter_context(open_video(video.path))
+        seeker = video.cleanup.enter_context(open_video(video.path))
         ways.insert(0, seeker.seek(video.origin or Fraction(0), start))
     for way in ways:
         shown = (frame for frame in way or () if frame.end > start)

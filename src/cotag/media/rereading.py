@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from contextlib import ExitStack
 from fractions import Fraction
 
 from cotag.media.video import Frame, Video, open_video
@@ -13,14 +12,13 @@ class Rereader:
 
     def __init__(self, video: Video) -> None:
         self._leader = video
-        self._stack = ExitStack()
         self._video: Video | None = None
         self._frames: Iterator[Frame] | None = None
 
     def frames(self, after: Fraction, before: Fraction) -> list[Frame]:
         """The frames that begin strictly between two times; none if they cannot be found."""
         if self._video is None:
-            self._video = self._stack.enter_context(open_video(self._leader.path))
+            self._video = self._leader.cleanup.enter_context(open_video(self._leader.path))
             self._video.stream.cctx.options["skip_loop_filter"] = "all"
         video = self._video
         keyframe = video.stream.index_entries.search_timestamp
@@ -31,7 +29,3 @@ class Rereader:
             self._frames = video.seek(self._leader.origin or Fraction(0), after)
         early = itertools.takewhile(lambda frame: frame.start < before, self._frames or ())
         return [frame for frame in early if frame.start > after]
-
-    def close(self) -> None:
-        """Close the second reader."""
-        self._stack.close()

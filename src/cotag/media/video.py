@@ -4,7 +4,7 @@ import itertools
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -53,6 +53,8 @@ class Video:
         self.info: VideoInfo = describe(container, stream)
         self.orientation = orientation(stream)
         self.decoder = Decoder(container, stream)
+        self.cleanup = ExitStack()
+        """Readers' threads and files, which are closed before the video is."""
         self.damage: str | None = None
         self.position = Fraction(0)
         """How many seconds have been decoded."""
@@ -140,7 +142,9 @@ def open_video(path: str | os.PathLike[str]) -> Iterator[Video]:
             raise CotagError(f"{path}: {cause}") from error
         try:
             with container:
-                yield Video(Path(path), container)
+                video = Video(Path(path), container)
+                with video.cleanup:
+                    yield video
         except av.FFmpegError as error:
             raise CotagError(f"{path}: its frames cannot be converted: {error.strerror}") from error
 
