@@ -11,15 +11,21 @@ TAG_RANGE = 0.25, 0.5
 WITNESSES = 3
 DOUBT = -0.85
 """Log-odds (a score of 0.3) above which an item is evidence that its concept is present."""
-EVIDENCE_NEEDED = 6.2
+EVIDENCE_NEEDED = 6.5
 FULL_BURDEN_ITEMS = 3000
 """The more items, the higher the best wrong ones score; the burden grows up to this many."""
+BACKGROUND_SHARE, BACKGROUND_ITEMS = 0.03, 10
+"""Sky or water is seldom an item's subject, so it shows as many weak matches and no sure one."""
 
 
 def is_present(log_odds: Floats, items: int) -> bool:
-    """Whether one sure item, or a few fairly sure ones, show the concept among so many items."""
+    """Whether a few sure items, or many weak ones, show the concept among so many items."""
     evidence = np.sort(log_odds[log_odds > DOUBT] - DOUBT)[-WITNESSES:].sum()
-    return bool(evidence > EVIDENCE_NEEDED * np.sqrt(min(items / FULL_BURDEN_ITEMS, 1)))
+    if evidence > EVIDENCE_NEEDED * np.sqrt(min(items / FULL_BURDEN_ITEMS, 1)):
+        return True
+    return bool(
+        np.count_nonzero(log_odds > MATCH) > max(BACKGROUND_SHARE * items, BACKGROUND_ITEMS)
+    )
 
 
 def tag_threshold(log_odds: Floats) -> float:
