@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.gaussian_process.kernels import RationalQuadratic
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -16,7 +17,7 @@ def problem():
 
 
 def peer():
-    return KernelRidge(alpha=0.3, kernel="rbf", gamma=1)
+    return KernelRidge(alpha=0.3, kernel=RationalQuadratic(length_scale=0.5, alpha=2))
 
 
 def test_ridge_equals_scikit_learn(problem):

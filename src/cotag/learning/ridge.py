@@ -10,7 +10,7 @@ import numpy as np
 
 from cotag.arrays import Floats, Ints
 from cotag.learning.blocks import map_threads, row_blocks
-from cotag.learning.kernels import rbf_kernel
+from cotag.learning.kernels import squared_distances
 
 PART_ROWS = 5000
 """The largest kernel that is inverted whole, which takes about a second."""
@@ -22,7 +22,7 @@ KERNEL_CELLS = 2**20
 
 @dataclass(frozen=True, eq=False)
 class KernelRidge:
-    """Predicts exp(−‖x − landmarks‖²) · dual, with `dual` landmarks × concepts."""
+    """Predicts k(x, landmarks) · dual, with `dual` landmarks × concepts."""
 
     landmarks: Floats
     dual: Floats
@@ -31,7 +31,7 @@ class KernelRidge:
         """Items × concepts."""
         total = np.zeros((len(features), self.dual.shape[1]), np.float32)
         for some in row_blocks(len(self.dual), max(256, KERNEL_CELLS // max(len(features), 1))):
-            total += rbf_kernel(features, self.landmarks[some], 1) @ self.dual[some]
+            total += _kernel(features, self.landmarks[some]) @ self.dual[some]
         return total
 
 
@@ -75,7 +75,7 @@ def _fit_part(
 ) -> tuple[Floats, Floats]:
     """With A = (K + λI)⁻¹ and α = A T, the dual without a fold f is α − A_·f (A_ff)⁻¹ α_f."""
     landmarks = features[part]
-    kernel = rbf_kernel(landmarks, landmarks, 1)
+    kernel = _kernel(landmarks, landmarks)
     np.fill_diagonal(kernel, 1 + penalty)
     inverse = _positive_definite_inverse(kernel)
     dual, held_out = inverse @ targets[part], np.empty_like(targets)
@@ -90,6 +90,14 @@ def _fit_part(
 
     list(map_threads(hold_out, np.unique(folds).tolist()))
     return dual, held_out
+
+
+def _kernel(a: Floats, b: Floats) -> Floats:
+    """(1 + ‖a − b‖²)⁻²: the rational quadratic kernel, a mixture of RBF kernels of every width."""
+    kernel = squared_distances(a, b)
+    kernel += 1
+    kernel *= kernel
+    return np.reciprocal(kernel, out=kernel)
 
 
 def _positive_definite_inverse(matrix: Floats) -> Floats:

@@ -19,11 +19,12 @@ from cotag.learning.ridge import KernelRidge, fit_kernel_ridge, fit_ridge
 TARGET_SCALE, RARITY_POWER = 3.5, 1 / 3
 """Labels are scaled by TARGET_SCALE / variance^RARITY_POWER, so that one weight suits all
 concepts: the same rise in a predicted label says more about a rare one."""
-LINEAR_PENALTY = 15.0
-KERNEL_PENALTY = 0.3
-"""Both are for features of about unit length."""
+LINEAR_PENALTY, BROAD_PENALTY, NARROW_PENALTY = 15.0, 1.5, 0.2
+"""For features of about unit length."""
+BROAD_ZOOM = 0.5
 SCORE_SHRINKAGE, EMBEDDING_SHRINKAGE = 1.0, 3.0
-SCORE_GAMMA, PEAK_GAMMA, EMBEDDING_GAMMA = 0.7, 0.5, 0.5
+SCORE_LENGTH, PEAK_LENGTH, EMBEDDING_LENGTH = 0.85, 0.7, 0.7
+"""Of the kernel's features; shorter ones make it broader."""
 
 PLAIN: dict[str, Callable[[Reading], Floats]] = {
     "result without labels": lambda reading: reading.base,
@@ -81,13 +82,12 @@ class Space:
         return vectors if self.of_embeddings else vectors / vectors.shape[1] ** 0.5
 
     def radial(self, reading: Reading) -> Floats:
-        """Features whose squared distance is the kernel's exponent."""
         white = _vectors(reading, self.of_embeddings) @ self.whitening
         if self.of_embeddings:
-            return EMBEDDING_GAMMA**0.5 * unit_rows(white)  # type: ignore[no-any-return]
+            return EMBEDDING_LENGTH * unit_rows(white)
         # Items are alike if the same few concepts stand out, whatever the others score.
         peaks = unit_rows(np.maximum(standardise_rows(reading.own), 0) ** 2)
-        return np.hstack([SCORE_GAMMA**0.5 * white, PEAK_GAMMA**0.5 * peaks])
+        return np.hstack([SCORE_LENGTH * white, PEAK_LENGTH * peaks])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,10 +104,11 @@ class LinearRidge:
 class RadialRidge:
     name: str
     space: Space
+    zoom: float
     ridge: KernelRidge
 
     def values(self, reading: Reading) -> Floats:
-        return self.ridge.predict(self.space.radial(reading))
+        return self.ridge.predict(self.zoom * self.space.radial(reading))
 
 
 def learn_views(
@@ -121,27 +122,62 @@ def learn_views(
         fixed.append(Diffusion("given graph", links_of(graph)))
     for view in fixed:
         yield view, view.values(reading)
-    yield _label_diffusion(reading, labels, folds)
-    # The kernel can learn a concept afresh. A linear model does better mending the scores' errors.
-    rate = np.sum(labels == 1, axis=0) / np.maximum(np.sum(~np.isnan(labels), axis=0), 1)
-    afresh = _targets(labels, rate, rate)
-    errors = _targets(labels, sigmoid(fit_weights([reading.base], labels, folds)[1]), rate)
-    for on in ("scores", "embeddings")[: 1 + (reading.embeddings is not None)]:
-        space = Space.learn(reading, of_embeddings=on == "embeddings")
-        weights, held_out = fit_ridge(space.linear(reading), errors, folds, LINEAR_PENALTY)
-        yield LinearRidge(f"linear ridge on {on}", space, weights), held_out
-        ridge, held_out = fit_kernel_ridge(space.radial(reading), afresh, folds, KERNEL_PENALTY)
-        yield RadialRidge(f"kernel ridge on {on}", space, ridge), held_out
+    lesson = _Lesson.of(reading, labels, folds)
+    yield Diffusion("graph of the labels", lesson.links), lesson.diffused(reading.base)
+    scores = Space.learn(reading, of_embeddings=False)
+    yield from lesson.ridges("scores", scores)
+    yield lesson.radial("broad kernel on scores", scores, BROAD_ZOOM, lesson.errors, BROAD_PENALTY)
+    if reading.embeddings is not None:
+        yield from lesson.ridges("embeddings", Space.learn(reading, of_embeddings=True))
 
 
-def _label_diffusion(reading: Reading, labels: Floats, folds: Ints) -> tuple[View, Floats]:
-    def links(known: Floats) -> Floats:
-        return links_of(np.maximum(label_correlation(known), 0))
+@dataclass(frozen=True, eq=False)
+class _Lesson:
+    """What views learn from.
 
-    held_out = np.empty_like(reading.base)
-    for fold in np.unique(folds):
-        held_out[folds == fold] = reading.base[folds == fold] @ links(labels[folds != fold])
-    return Diffusion("graph of the labels", links(labels)), held_out
+    A narrow kernel learns a concept afresh from its `examples`. Smoother models do better to learn
+    the `errors` of the result without labels.
+    """
+
+    reading: Reading
+    folds: Ints
+    examples: Floats
+    errors: Floats
+    links: Floats
+    links_without_fold: list[Floats]
+
+    @classmethod
+    def of(cls, reading: Reading, labels: Floats, folds: Ints) -> "_Lesson":
+        def links(known: Floats) -> Floats:
+            return links_of(np.maximum(label_correlation(known), 0))
+
+        rate = np.sum(labels == 1, axis=0) / np.maximum(np.sum(~np.isnan(labels), axis=0), 1)
+        _, log_odds = fit_weights([reading.base], labels, folds)
+        examples, errors = (_targets(labels, mean, rate) for mean in (rate, sigmoid(log_odds)))
+        by_fold = [links(labels[folds != fold]) for fold in np.unique(folds)]
+        return cls(reading, folds, examples, errors, links(labels), by_fold)
+
+    def diffused(self, values: Floats) -> Floats:
+        held_out = np.empty_like(values)
+        for fold, links in enumerate(self.links_without_fold):
+            held_out[self.folds == fold] = values[self.folds == fold] @ links
+        return held_out
+
+    def ridges(self, on: str, space: Space) -> Iterator[tuple[View, Floats]]:
+        features = space.linear(self.reading)
+        weights, held_out = fit_ridge(features, self.errors, self.folds, LINEAR_PENALTY)
+        yield LinearRidge(f"ridge on {on}", space, weights), held_out
+        # What mends one concept tends to mend those that come with it.
+        borrowed = LinearRidge(f"diffused ridge on {on}", space, weights @ self.links)
+        yield borrowed, self.diffused(held_out)
+        yield self.radial(f"narrow kernel on {on}", space, 1, self.examples, NARROW_PENALTY)
+
+    def radial(
+        self, name: str, space: Space, zoom: float, targets: Floats, penalty: float
+    ) -> tuple[View, Floats]:
+        features = zoom * space.radial(self.reading)
+        ridge, held_out = fit_kernel_ridge(features, targets, self.folds, penalty)
+        return RadialRidge(name, space, zoom, ridge), held_out
 
 
 def _targets(labels: Floats, expected: Floats, rate: Floats) -> Floats:
