@@ -31,21 +31,21 @@ def test_ridge_equals_scikit_learn(problem):
 
 def test_kernel_ridge_equals_scikit_learn_refitted_for_each_fold(problem):
     x, t, folds = problem
-    model, held_out = ridge.fit_kernel_ridge(x, t, folds, 0.3)
+    model, held_out = ridge.fit_kernel_ridge(x, t, folds, 0.3, 120)
     np.testing.assert_allclose(model.predict(x + 0.1), peer().fit(x, t).predict(x + 0.1), atol=1e-4)
     refitted = cross_val_predict(peer(), x, t, cv=PredefinedSplit(folds))
     np.testing.assert_allclose(held_out, refitted, atol=1e-4)
 
 
-def test_many_rows_give_the_mean_of_a_bounded_number_of_parts(problem, monkeypatch):
+def test_many_rows_give_the_mean_of_the_parts_of_a_sample(problem, monkeypatch):
     x, t, folds = problem
     monkeypatch.setattr(ridge, "PART_ROWS", 40)
-    model, held_out = ridge.fit_kernel_ridge(x, t, folds, 0.3)
+    model, held_out = ridge.fit_kernel_ridge(x, t, folds, 0.3, 60)
 
     def mean_fit(allowed):
-        parts = [allowed & (np.arange(120) % 3 == part) for part in range(2)]
+        parts = [allowed & (np.arange(120) % 4 == first) for first in (0, 2)]
         return np.mean([peer().fit(x[part], t[part]).predict(x) for part in parts], axis=0)
 
-    assert len(model.landmarks) == 80
+    assert len(model.landmarks) == 60
     np.testing.assert_allclose(model.predict(x), mean_fit(folds >= 0), atol=1e-4)
     np.testing.assert_allclose(held_out[folds == 1], mean_fit(folds != 1)[folds == 1], atol=1e-4)

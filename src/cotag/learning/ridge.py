@@ -5,6 +5,7 @@ centring would let a fold's predictions recover the sum of that fold's own targe
 """
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -14,8 +15,6 @@ from cotag.learning.kernels import squared_distances
 
 PART_ROWS = 5000
 """The largest kernel that is inverted whole, which takes about a second."""
-MOST_PARTS = 2
-"""Prediction takes time in proportion to the rows kept."""
 KERNEL_CELLS = 2**20
 """Kernel values made at once: few enough to stay in cache."""
 
@@ -53,15 +52,17 @@ def fit_ridge(
 
 
 def fit_kernel_ridge(
-    features: Floats, targets: Floats, folds: Ints, penalty: float
+    features: Floats, targets: Floats, folds: Ints, penalty: float, most_rows: int
 ) -> tuple[KernelRidge, Floats]:
     """The model and the held-out predictions; the scale of `features` sets the kernel's width.
 
-    Many rows are dealt into parts whose exact fits are averaged. That keeps the single examples
-    on which a rare concept depends, and which a low-rank kernel would blur.
+    Prediction takes time in proportion to the rows learned from, so at most `most_rows` are, evenly
+    spaced. If many, they are dealt into parts whose exact fits are averaged. That keeps the single
+    examples on which a rare concept depends, and which a low-rank kernel would blur.
     """
-    hands = -(-len(features) // PART_ROWS)
-    parts = [np.arange(first, len(features), hands) for first in range(min(hands, MOST_PARTS))]
+    count = min(len(features), most_rows)
+    kept, hands = np.arange(count) * len(features) // count, ceil(count / PART_ROWS)
+    parts = [kept[first::hands] for first in range(hands)]
     held_out, duals = np.zeros_like(targets), []
     for part in parts:
         dual, predictions = _fit_part(features, targets, folds, penalty, part)

@@ -47,7 +47,7 @@ class Blend:
             tuple(n for n, kept in zip(reaches, used[len(views) :], strict=False) if kept),
             weights.of_concepts.T[used].astype(np.float32),
             {name: float(share) for name, share in zip(names, shares, strict=True) if share},
-            ~np.isnan(labels).all(axis=0),
+            np.count_nonzero(~np.isnan(labels), axis=0) > 0,
         )
         return blend, log_odds
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -95,7 +96,7 @@ class AutoModel:
             f"Blended from {items}: {', '.join(f'{name} {part:.0%}' for name, part in shares)}.",
             f"Expected gain in MAP: {self.evidence.over_scores}.",
         ]
-        if rest := [concepts[place] for place in np.flatnonzero(~self.blend.judged)]:
+        if rest := list(compress(concepts, ~self.blend.judged)):
             more = f" and {len(rest) - NAMED_CONCEPTS} more" if len(rest) > NAMED_CONCEPTS else ""
             lines.append(f"No labels for {', '.join(rest[:NAMED_CONCEPTS])}{more}.")
             lines.append(self._without_labels())

@@ -19,9 +19,8 @@ from cotag.learning.ridge import KernelRidge, fit_kernel_ridge, fit_ridge
 TARGET_SCALE, RARITY_POWER = 3.5, 1 / 3
 """Labels are scaled by TARGET_SCALE / variance^RARITY_POWER, so that one weight suits all
 concepts: the same rise in a predicted label says more about a rare one."""
-LINEAR_PENALTY, BROAD_PENALTY, NARROW_PENALTY = 15.0, 1.5, 0.2
+LINEAR_PENALTY = 15.0
 """For features of about unit length."""
-BROAD_ZOOM = 0.5
 SCORE_SHRINKAGE, EMBEDDING_SHRINKAGE = 1.0, 3.0
 SCORE_LENGTH, PEAK_LENGTH, EMBEDDING_LENGTH = 0.85, 0.7, 0.7
 """Of the kernel's features; shorter ones make it broader."""
@@ -32,6 +31,17 @@ PLAIN: dict[str, Callable[[Reading], Floats]] = {
     "standardised row": lambda reading: standardise_rows(reading.own),
     "log-softmax": lambda reading: log_softmax_rows(reading.own) + log(reading.own.shape[1]),
 }
+
+
+@dataclass(frozen=True)
+class _Kernel:
+    name: str
+    zoom: float
+    penalty: float
+    most_rows: int
+
+
+NARROW, BROAD = _Kernel("narrow", 1, 0.2, 10_000), _Kernel("broad", 0.5, 1.5, 2500)
 
 
 class View(Protocol):
@@ -126,7 +136,7 @@ def learn_views(
     yield Diffusion("graph of the labels", lesson.links), lesson.diffused(reading.base)
     scores = Space.learn(reading, of_embeddings=False)
     yield from lesson.ridges("scores", scores)
-    yield lesson.radial("broad kernel on scores", scores, BROAD_ZOOM, lesson.errors, BROAD_PENALTY)
+    yield lesson.radial("scores", scores, BROAD, lesson.errors)
     if reading.embeddings is not None:
         yield from lesson.ridges("embeddings", Space.learn(reading, of_embeddings=True))
 
@@ -170,14 +180,16 @@ class _Lesson:
         # What mends one concept tends to mend those that come with it.
         borrowed = LinearRidge(f"diffused ridge on {on}", space, weights @ self.links)
         yield borrowed, self.diffused(held_out)
-        yield self.radial(f"narrow kernel on {on}", space, 1, self.examples, NARROW_PENALTY)
+        yield self.radial(on, space, NARROW, self.examples)
 
     def radial(
-        self, name: str, space: Space, zoom: float, targets: Floats, penalty: float
+        self, on: str, space: Space, kernel: _Kernel, targets: Floats
     ) -> tuple[View, Floats]:
-        features = zoom * space.radial(self.reading)
-        ridge, held_out = fit_kernel_ridge(features, targets, self.folds, penalty)
-        return RadialRidge(name, space, zoom, ridge), held_out
+        features = kernel.zoom * space.radial(self.reading)
+        ridge, held_out = fit_kernel_ridge(
+            features, targets, self.folds, kernel.penalty, kernel.most_rows
+        )
+        return RadialRidge(f"{kernel.name} kernel on {on}", space, kernel.zoom, ridge), held_out
 
 
 def _targets(labels: Floats, expected: Floats, rate: Floats) -> Floats:
