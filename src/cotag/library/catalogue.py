@@ -22,8 +22,8 @@ ITEM = np.dtype([("file", "<i4"), ("shot", "<i4"), ("start", "<f8"), ("end", "<f
 """File 0 marks a row that is not in use; a photo has shot −1 and NaN for its times."""
 UNIT_STEP, LOGIT_STEP = 1 / 32767, 1 / 256
 """Embeddings are scanned as 16-bit integers, which NumPy widens ten times faster than halves."""
-SCAN_ROWS, THREAD_ROWS = 256, 8192
-"""So many widened rows stay in a core's cache; so many are worth handing to a thread."""
+SCAN_ROWS, THREAD_ROWS = 1024, 8192
+"""So many widened rows stay in cache; so many are worth handing to a thread."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,18 +73,23 @@ class Catalogue:
     def embeddings(self, rows: Ints | slice) -> Floats:
         """Rows × dimensions."""
         widened: Floats = self._vectors[rows].astype(np.float32)
-        widened *= self._step
+        widened *= self.step
         return widened
 
     def scan(self, rows: slice, measure: Callable[[Floats, slice], Floats]) -> Floats:
-        """`measure(embeddings, their rows)` over a range of rows, on all cores."""
-        self._vectors  # noqa: B018 - the threads cannot read the database
+        """`measure(embeddings / step, their rows)` over a range of rows, on all cores.
+
+        Leaving the step to be folded into the weights halves the time.
+        """
+        vectors = self._vectors
 
         def part(outer: slice) -> Floats:
             first = rows.start + outer.start
             blocks = row_blocks(outer.stop - outer.start, SCAN_ROWS)
             spans = (slice(first + block.start, first + block.stop) for block in blocks)
-            return np.concatenate([measure(self.embeddings(span), span) for span in spans])
+            return np.concatenate(
+                [measure(vectors[span].astype(np.float32), span) for span in spans]
+            )
 
         parts = row_blocks(rows.stop - rows.start, THREAD_ROWS)
         return np.concatenate(list(map_threads(part, parts)))
@@ -158,7 +163,8 @@ class Catalogue:
         return rows, _key(self.items["file"][rows], np.nan_to_num(self.items["start"][rows]))
 
     @cached_property
-    def _step(self) -> float:
+    def step(self) -> float:
+        """What one unit of a scanned embedding stands for."""
         return LOGIT_STEP if self.model and self.model["lexicon"] else UNIT_STEP
 
     @cached_property
@@ -190,7 +196,7 @@ class Catalogue:
         halves = np.frombuffer(b"".join(vector for _, vector in found), "<u2")
         # A table of all 65,536 halves converts faster than arithmetic does.
         with np.errstate(invalid="ignore"):
-            steps = np.arange(2**16, dtype="<u2").view("<f2").astype(np.float32) / self._step
+            steps = np.arange(2**16, dtype="<u2").view("<f2").astype(np.float32) / self.step
             table = np.clip(np.nan_to_num(steps.round()), -32767, 32767).astype("<i2")
         vectors[[row - rows.start for row, _ in found]] = table[halves].reshape(
             -1, self._dimensions

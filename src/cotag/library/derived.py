@@ -23,7 +23,7 @@ from cotag.learning.blocks import row_blocks
 
 T = TypeVar("T")
 
-VERSION = 2
+VERSION = 3
 """Raised whenever something derived is laid out or worked out differently."""
 BLOCK_ROWS = 32768
 

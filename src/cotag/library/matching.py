@@ -50,9 +50,10 @@ def resemble(scoring: Scoring, embedding: Floats) -> Matches:
     """The cosine with an embedding, seen from the library's centre and put into 0–1."""
     spread = scoring.fit.spread
     direction = unit_rows(spread.centred(embedding[None]))[0]
+    centre = spread.centre / scoring.catalogue.step
 
     def cosines(embeddings: Floats, _: slice) -> Floats:
-        embeddings -= spread.centre
+        embeddings -= centre
         lengths = np.sqrt(np.vecdot(embeddings, embeddings))
         return np.asarray(embeddings @ direction / np.maximum(lengths, 1e-9))
 

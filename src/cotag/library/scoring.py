@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -174,9 +174,8 @@ class Scoring:
         """What each row's scores are judged against."""
 
         def make(rows: slice) -> Floats:
-            return self.catalogue.scan(
-                rows, lambda embeddings, _: self.fit.field.levels(embeddings)
-            )
+            step, field = self.catalogue.step, self.fit.field
+            return self.catalogue.scan(rows, lambda block, _: field.levels(block * step))
 
         shelf = self._derived.shelf("levels", self._context, SCORE)
         return shelf.rows(self.catalogue.length, make)
@@ -231,8 +230,9 @@ class Scoring:
         return raw, refiner.scorers(logits.blended, self.sample) if refiner else raw
 
     def _scan(self, scorers: Scorers, rows: slice) -> Floats:
-        levels = self.levels
-        return self.catalogue.scan(rows, lambda block, span: scorers.log_odds(block, levels[span]))
+        levels, linear = self.levels, scorers.linear
+        scaled = replace(scorers, linear=Linear(linear.weights * self.catalogue.step, linear.bias))
+        return self.catalogue.scan(rows, lambda block, span: scaled.log_odds(block, levels[span]))
 
     def _shelf(self, term: Term) -> Shelf:
         return self._derived.shelf(f"{term.slot}/column", digest(self._context, term.basis), SCORE)

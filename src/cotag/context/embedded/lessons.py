@@ -17,7 +17,7 @@ from cotag.learning.logistic import sigmoid
 # radius), the slope of the unlabelled score, and the bias.
 DIRECTION_PRIOR, SLOPE_PRIOR, BIAS_PRIOR = 2.0, 0.25, 1.0
 ANCHORS = 512
-ANCHOR_WEIGHT = 0.2
+ANCHOR_WEIGHT = 0.1
 """Unjudged items vote for their present scores, so that a run of yeses does not tag everything."""
 MOST_OF_A_KIND = 2048
 # Log-odds from the likeness to a concept's examples, 1 being that of an example to itself.

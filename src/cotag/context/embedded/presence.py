@@ -11,9 +11,9 @@ TAG_RANGE = 0.25, 0.5
 WITNESSES = 3
 DOUBT = -0.85
 """Log-odds (a score of 0.3) above which an item is evidence that its concept is present."""
-EVIDENCE_NEEDED = 6.5
-FULL_BURDEN_ITEMS = 3000
-"""The more items, the higher the best wrong ones score; the burden grows up to this many."""
+EVIDENCE_NEEDED = 4.75
+FULL_BURDEN_ITEMS = 1600
+"""Wrong items score higher as self-training gains strength, which it does up to this many."""
 BACKGROUND_SHARE, BACKGROUND_ITEMS = 0.03, 10
 """Sky or water is seldom an item's subject, so it shows as many weak matches and no sure one."""
 
