@@ -229,3 +229,12 @@ def test_a_library_indexes_and_searches_with_a_model(model, images, new_labels, 
         library.index([images / "1"], model=model)
         found = {f"1/{hit.id}" for hit in library.search("stripes", top=8)}
     assert found == set(new_labels.filter(stripes=1)["id"])
+
+
+def test_real_photos_are_ranked_far_above_chance(data, tmp_path):
+    coco = data / "photos" / "coco"
+    pairs = pl.read_csv(coco / "labels.csv").with_columns(rank=pl.col("id").rank("dense"))
+    labels = pairs.filter(pl.col("rank") <= 300).drop("rank")
+    trained = cotag.train(coco / "images", labels, tmp_path / "model", report=print)
+    chance = len(labels) / trained.pictures / len(trained.concepts)
+    assert trained.raw_map > 2.5 * chance
