@@ -84,6 +84,12 @@ def test_embeddings_are_needed_again_if_they_were_learned_from():
         learn(scores, embeddings=scores[:, :4]).apply(Items(scores))
 
 
+def test_logits_are_refused_by_a_refiner_of_probabilities():
+    logits, _ = zero_shot()
+    with pytest.raises(CotagError, match="learned from probabilities"):
+        learn(expit(logits)).apply(Items(logits))
+
+
 def test_an_explanation_gives_the_change_that_each_concept_makes():
     scores, _ = zero_shot()
     scores[0, 7] = 3

@@ -6,6 +6,7 @@ import numpy as np
 
 from cotag.arrays import Floats
 from cotag.context.moments import Moments
+from cotag.errors import CotagError
 from cotag.learning.logistic import sigmoid
 
 NO_MARGIN = 1e-30, 2.0**-25
@@ -91,5 +92,7 @@ def _log_odds(scores: Floats, margins: tuple[float, float] | None) -> Floats:
     if margins is None:
         return scores
     within = np.clip(scores, 0, 1)
+    if np.count_nonzero(within != scores) > scores.size / 2:
+        raise CotagError("the refiner learned from probabilities, but these scores lie outside 0–1")
     odds: Floats = (within + margins[0]) / (1 - within + margins[1])
     return np.log(odds, out=odds)
