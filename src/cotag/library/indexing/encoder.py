@@ -23,7 +23,7 @@ _Request = tuple[Picture, Future[Floats]]
 
 
 class Encoder:
-    """Embeds pictures in batches. `appetite` pictures at a time keep it busy; far more must wait."""
+    """Embeds pictures in batches. `appetite` pictures keep it busy; far more must wait."""
 
     def __init__(self, detector: Detector, cores: int) -> None:
         threads = min(cores, MAX_THREADS, max(2, MAX_PICTURES // detector.batch))

@@ -20,8 +20,9 @@ from cotag.media.walk import MediaPath
 THUMBNAIL_SIDE = 320
 THUMBNAIL_QUALITY = 70
 PULSE_SECONDS = 0.25
-# A video's decoder holds reference frames, and more for each of its threads.
-VIDEO_BYTES_PER_PIXEL = 80
+# Measured with 8 decoding threads: small samples while shots are judged, and whole frames.
+VIDEO_BYTES = 150_000_000
+VIDEO_BYTES_PER_PIXEL = 30
 PHOTO_BYTES_PER_PIXEL = 10
 
 
@@ -42,7 +43,7 @@ def memory_needed(_: Send, media: MediaPath, side: int) -> int:
     with suppress(Exception):
         if media.kind == "video":
             with open_video(media.path) as video:
-                return VIDEO_BYTES_PER_PIXEL * video.info.width * video.info.height
+                return VIDEO_BYTES + VIDEO_BYTES_PER_PIXEL * video.info.width * video.info.height
         with Image.open(media.path, formats=FORMATS) as image:
             image.draft(None, (side, side))
             return PHOTO_BYTES_PER_PIXEL * image.width * image.height
