@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import importlib.util
 import sys
 
 import typer
@@ -29,8 +28,7 @@ def cotag() -> None:
 
 
 for name in COMMANDS:
-    if importlib.util.find_spec(f"cotag.cli.{name}"):
-        app.command(name)(importlib.import_module(f"cotag.cli.{name}").command)
+    app.command(name)(importlib.import_module(f"cotag.cli.{name}").command)
 
 
 def main() -> None:
