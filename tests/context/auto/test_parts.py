@@ -10,7 +10,8 @@ from sklearn.metrics import average_precision_score
 
 from cotag.context.auto import weights
 from cotag.context.auto.columns import ScoreScale, probabilities
-from cotag.context.auto.gain import held_out_gain
+from cotag.context.auto.gain import Gain, held_out_gain
+from cotag.context.auto.model import Evidence
 from cotag.context.auto.neighbours import window_means
 from cotag.context.items import Items
 
@@ -66,6 +67,15 @@ def test_the_gain_is_a_t_interval_over_folds(stack):
     assert gain.expected == pytest.approx(new.mean() / old.mean() - 1)
     interval = ttest_1samp((new - old) / old.mean(), 0).confidence_interval()
     assert (gain.low, gain.high) == pytest.approx(interval)
+
+
+@pytest.mark.parametrize(
+    ("concepts", "low", "shown"),
+    [(80, 0.01, True), (80, -0.01, False), (5, 0.04, False), (5, 0.06, True), (1, 0.06, True)],
+)
+def test_few_concepts_need_a_surer_gain(concepts, low, shown):
+    gain = Gain(0.1, low, 0.2 - low)
+    assert Evidence(1000, concepts, True, gain, gain).shows_gain == shown
 
 
 @given(st.integers(0, 1000), st.integers(1, 5))

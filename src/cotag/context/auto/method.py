@@ -66,6 +66,7 @@ class Auto:
         before, after = unlabelled.result(items, reading), probabilities(log_odds)
         evidence = Evidence(
             len(rows),
+            int(np.count_nonzero((labels == 1).any(axis=0))),
             beats_chance(labels, after, folds),
             held_out_gain(labels, before, after, folds),
             held_out_gain(labels, items.scores, after, folds),

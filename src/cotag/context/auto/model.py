@@ -16,6 +16,8 @@ from cotag.context.items import Items, Source
 from cotag.learning.blocks import map_blocks
 
 NAMED_CONCEPTS = 5
+FEW_CONCEPTS = 5
+"""With no more than this, half of the expected gain must be sure."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,8 @@ class Evidence:
     """What the labels showed on held-out items."""
 
     items: int
+    concepts: int
+    """That have a positive."""
     beats_chance: bool
     over_unlabelled: Gain | None
     """Against the result without labels: what decides."""
@@ -30,8 +34,9 @@ class Evidence:
 
     @property
     def shows_gain(self) -> bool:
-        gain = self.over_unlabelled
-        return self.beats_chance and gain is not None and gain.low > 0
+        """Whether the gain is sure; among few concepts a fluke costs more, so it must be surer."""
+        gain, sure_share = self.over_unlabelled, min(FEW_CONCEPTS / max(self.concepts, 1), 1) / 2
+        return self.beats_chance and gain is not None and gain.low > sure_share * abs(gain.expected)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +99,7 @@ class AutoModel:
         shares = sorted(self.blend.shares.items(), key=lambda pair: -pair[1])
         lines = [
             f"Blended from {items}: {', '.join(f'{name} {part:.0%}' for name, part in shares)}.",
-            f"Expected gain in MAP: {self.evidence.over_scores}.",
+            f"Expected gain in MAP: {self.evidence.over_scores} on new items.",
         ]
         if rest := list(compress(concepts, ~self.blend.judged)):
             more = f" and {len(rest) - NAMED_CONCEPTS} more" if len(rest) > NAMED_CONCEPTS else ""
