@@ -111,16 +111,16 @@ def test_a_hit_plays_its_shot_and_seeks(page, id, colour, first_colour):
 
 
 def test_correct_by_key_and_click_and_undo(page, library):
-    first, second = (hit.id for hit in library.search("red", top=2))
+    first = library.search("red")[0].id
     page.goto("/?q=red")
     card(page, first).locator("a").press("n")
     expect(card(page, first)).to_have_attribute("data-label", "false")
+    ranked = [hit.id for hit in library.search("red", top=60)]
+    for place, id in enumerate([first, *ranked]):
+        expect(page.locator(".card").nth(place)).to_have_attribute("data-id", id)
+    second = ranked[0]
     card(page, second).get_by_role("button", name="Yes").click()
     expect(card(page, second)).to_have_attribute("data-label", "true")
-    ranked = [hit.id for hit in library.search("red", top=60)]
-    assert first not in ranked
-    for place, id in enumerate([first, *ranked][2:], start=2):
-        expect(page.locator(".card").nth(place)).to_have_attribute("data-id", id)
 
     page.get_by_role("button", name="Undo").click()
     expect(card(page, second)).to_have_attribute("data-label", "")
