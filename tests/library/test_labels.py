@@ -164,3 +164,57 @@ def test_lists_keep_order_and_stretches(library):
     assert (library.lists(), library.collected("cut")) == ({}, [])
     with pytest.raises(CotagError, match="no stretch"):
         library.collect("cut", "clip.mp4#1", 2, 1)
+
+
+def test_a_collected_stretch_stays_inside_its_video(library):
+    library.collect("cut", "clip.mp4#3", 5, 60)
+    assert library.collected("cut")[0].end == 6
+    with pytest.raises(CotagError, match="no stretch"):
+        library.collect("cut", "clip.mp4#3", 50, 60)
+
+
+def test_labels_hold_for_a_concept_that_left_the_lexicon(library, tmp_path):
+    library.judge("day/red.png", "red", False)
+    (tmp_path / "other.txt").write_text("blue\n")
+    library.index([], lexicon=tmp_path / "other.txt")
+    assert judged(library, "Red") == {"day/red.png": False}
+    assert "day/red.png" not in ids(library.search("red"))
+    library.undo()
+    assert "day/red.png" in ids(library.search("red"))
+
+
+def test_an_export_comes_back_through_pandas_and_counts_what_waits(library, tmp_path):
+    pandas = pytest.importorskip("pandas")
+    library.teach("Rex", ["day/red.png", "clip.mp4#1"])
+    library.label_table().write_csv(tmp_path / "labels.csv")
+    library.remove(tmp_path / "media" / "day")
+    report = library.label(pandas.read_csv(tmp_path / "labels.csv"))
+    assert (report.yes, report.waiting) == (2, 1)
+
+
+def test_a_fingerprint_that_a_spreadsheet_spoiled_is_refused(library):
+    library.judge("day/red.png", "red", True)
+    with pytest.raises(CotagError, match=r"row 1: .* is no fingerprint"):
+        library.label(library.label_table().with_columns(fingerprint=pl.lit("1.23E+31")))
+
+
+def test_a_column_that_judges_no_item_is_no_new_concept(library, tmp_path):
+    (tmp_path / "labels.csv").write_text("id,red,notes,Rex\nday/red.png,1,,\ngone.png,,,1\n")
+    assert library.label(tmp_path / "labels.csv").new_concepts == ()
+
+
+def test_names_that_are_not_utf_8(library, tmp_path):
+    library.index(write_photo(tmp_path / "caf\udce9.png", "white"), model=ColourDetector())
+    library.teach("Rex", "caf\udce9.png")
+    assert judged(library, "Rex") == {"caf\\xe9.png": True}
+    (tmp_path / "caf\udce9.csv").write_text("id,red\nday/red.png,1\n")
+    assert library.label(tmp_path / "caf\udce9.csv").yes == 1
+    with pytest.raises(CotagError, match="not UTF-8"):
+        library.teach("caf\udce9")
+
+
+def test_what_is_no_label_or_batch_is_refused(library):
+    with pytest.raises(CotagError, match="True, False or None"):
+        library.judge("day/red.png", "red", "no")
+    with pytest.raises(CotagError, match="no batch"):
+        library.undo(10**30)

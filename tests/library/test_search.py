@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -219,3 +220,42 @@ def test_a_shelf_mends_a_torn_row_and_leaves_no_hole(tmp_path):
         file.write(b"\xff\xff")
     assert not shelf.put(9, make(slice(9, 12)))
     assert shelf.rows(6, make).tolist() == [0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("slot", ["items", "vectors"])
+def test_damaged_derived_data_is_made_again(library, slot):
+    (path,) = (library.folder / "derived" / slot).iterdir()
+    path.write_bytes(bytes(path.stat().st_size))
+    assert set(ids(Library(library.folder).search("bright red"))) == RED
+
+
+def test_a_library_in_a_read_only_folder_is_searched_and_left_alone(library, monkeypatch):
+    library.close()
+    monkeypatch.setattr("os.access", lambda *_: False)
+    reader = Library(library.folder)
+    assert set(ids(reader.search("red"))) == RED
+    assert not list(library.folder.glob("library.db-*"))
+    with pytest.raises(CotagError, match="readonly"):
+        reader.judge("day/red.png", "red", False)
+
+
+def test_a_relative_folder_follows_the_current_one(library, tmp_path, monkeypatch):
+    for folder, expected in (("day", "day/red.png"), ("night", "night/red-blue.png")):
+        monkeypatch.chdir(tmp_path / "media" / folder)
+        assert ids(library.search("red", top=1, filters=Filters(Path()))) == [expected]
+
+
+def test_a_borrowed_concept_does_not_explain_itself(library):
+    assert "zebra" not in dict(library.explain("day/red.png", "zebra").influences)
+
+
+def test_embedding_the_lexicon_shows_progress(tmp_path):
+    steps = []
+    Library().index(
+        write_photo(tmp_path / "a.png", "red"),
+        model=ColourDetector(),
+        progress=lambda *step: steps.append(step),
+    )
+    shares = [done / total for stage, done, total in steps if stage == fitting.READING]
+    assert (shares[0], shares[-1], shares) == (0, 1, sorted(shares))
+    assert len(shares) > 10

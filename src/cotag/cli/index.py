@@ -35,6 +35,9 @@ def command(
     """Add new and changed videos and photos to the library."""
     from cotag.library.library import Library
 
+    # Checked first, so that a mistyped path makes no library.
+    if not any(path.exists() for path in paths):
+        raise CotagError(f"{paths[0]} does not exist")
     try:
         with Library(library) as opened, console.progress_bars() as progress:
             report = opened.index(
@@ -59,7 +62,7 @@ def command(
             f"Offline files embedded from their thumbnails: {report.provisional:,}. "
             "Run `cotag index` when they are back."
         )
-    if not report.indexed + report.unchanged + report.recognised:
+    if not report.usable:
         raise CotagError("found no video or photo that could be indexed")
     failed = sum(not problem.partial for problem in report.problems)
     print(

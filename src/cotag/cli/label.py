@@ -43,6 +43,8 @@ def command(
         console.say(
             f"Left out {len(unknown):,} ids that are not in the library, such as {unknown[0]}"
         )
+    if report.waiting:
+        console.say(f"Labels that wait for their files to be indexed: {report.waiting:,}")
     print(f"{done} {report.yes:,} yes and {report.no:,} no (batch {report.batch})")
     if report.new_concepts:
         names = ", ".join(report.new_concepts)

@@ -9,7 +9,7 @@ from cotag.cli import console
 
 
 def command(
-    old: Annotated[Path, typer.Argument(metavar="OLD", help="Where the folder was.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="Where the folder was.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="Where it is now.")],
     library: console.LibraryOption = None,
 ) -> None:

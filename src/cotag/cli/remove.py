@@ -1,6 +1,5 @@
 """`cotag remove`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +9,7 @@ from cotag.cli import console
 
 def command(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Files or folders, present or not.")
+        list[str], typer.Argument(metavar="PATH...", help="Files or folders, present or not.")
     ],
     library: console.LibraryOption = None,
 ) -> None:

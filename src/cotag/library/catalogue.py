@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from cotag.arrays import Floats, Ints, Mask
 from cotag.learning.blocks import map_threads, row_blocks
 from cotag.library.derived import Derived, Shelf, digest
+from cotag.library.indexing.ids import as_text
 from cotag.library.places import media_files
 from cotag.library.records import Hit
 from cotag.library.store import NotFound, Store
@@ -55,9 +56,8 @@ class Catalogue:
     @cached_property
     def items(self) -> NDArray[np.void]:
         """An `ITEM` for each row."""
-        shelf = self.derived.shelf("items", digest(self.epoch, self._removals), ITEM)
         return self.derived.remember(
-            "items", self.state, lambda: shelf.rows(self.length, self._read_items)
+            "items", self.state, lambda: self._item_shelf().rows(self.length, self._read_items)
         )
 
     @cached_property
@@ -94,15 +94,11 @@ class Catalogue:
         parts = row_blocks(rows.stop - rows.start, THREAD_ROWS)
         return np.concatenate(list(map_threads(part, parts)))
 
-    def row_of(self, id: str) -> int:
-        """The row of the item with this id."""
-        if found := self.db.execute("SELECT row FROM items WHERE id = ?", (id,)).fetchone():
-            return int(found[0])
-        raise NotFound(f'the library has no item "{id}"')
-
     def rows_of(self, ids: Iterable[str] | None) -> Ints:
         """The rows of some items, or of all."""
-        return self.census.rows if ids is None else np.fromiter(map(self.row_of, ids), np.int64)
+        if ids is None:
+            return self.census.rows
+        return np.fromiter((row_of(self.db, id) for id in ids), np.int64)
 
     def rows_of_file(self, number: int) -> Ints:
         """A file's rows, in order of time."""
@@ -175,6 +171,9 @@ class Catalogue:
             lambda: self._vector_shelf().rows(self.length, self._read_vectors),
         )
 
+    def _item_shelf(self) -> Shelf:
+        return self.derived.shelf("items", digest(self.epoch, self._removals), ITEM)
+
     def _vector_shelf(self) -> Shelf:
         return self.derived.shelf(
             "vectors", digest(self.epoch), np.dtype(("<i2", self._dimensions))
@@ -208,15 +207,24 @@ class Catalogue:
         return self.db.execute(query, (rows.start, rows.stop)).fetchall()
 
     def _drop_foreign_data(self) -> None:
-        """A database restored from a backup reuses rows that the derived data knows otherwise."""
-        stored = self._vector_shelf().stored()
-        (row,) = self.db.execute(
-            "SELECT max(row) FROM items WHERE row < ?", (len(stored),)
-        ).fetchone()
-        if len(stored) > self.length or (
-            row and (stored[row] != self._read_vectors(slice(row, row + 1))).any()
+        """Derived data may be damaged, or know other rows than a database from a backup does."""
+        query = "SELECT max(row) FROM items WHERE row < ?"
+        for stored, read in (
+            (self._item_shelf().stored(), self._read_items),
+            (self._vector_shelf().stored(), self._read_vectors),
         ):
-            self.derived.clear()
+            (row,) = self.db.execute(query, (len(stored),)).fetchone()
+            if len(stored) > self.length or (
+                row and stored[row].tobytes() != read(slice(row, row + 1)).tobytes()
+            ):
+                self.derived.clear()
+
+
+def row_of(db: sqlite3.Connection, id: str) -> int:
+    """The row of the item with this id, which may be typed as the file's own name is."""
+    if found := db.execute("SELECT row FROM items WHERE id = ?", (as_text(id),)).fetchone():
+        return int(found[0])
+    raise NotFound(f'the library has no item "{id}"')
 
 
 def as_label(value: float) -> bool | None:

@@ -1,6 +1,6 @@
 """The library's refiner: which items it learns from, and when it learns again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,10 +15,14 @@ from cotag.library.derived import digest
 from cotag.library.overview import activity
 from cotag.library.vocabulary import Vocabulary
 from cotag.names import concept_key
+from cotag.progress import Progress, silent
 
 SAMPLE_ITEMS = 8192
 GROWTH = 1.2
 """A library past `SAMPLE_ITEMS` learns again each time it has grown by this factor."""
+READING = "Embedding the lexicon"
+CONCEPTS_A_STEP = 32
+"""The least between two reports of progress; a detector keeps no trace of just a few prompts."""
 
 
 def sample_rows(rows: Ints) -> Ints:
@@ -29,30 +33,40 @@ def sample_rows(rows: Ints) -> Ints:
     return rows[np.arange(SAMPLE_ITEMS) * int(SAMPLE_ITEMS * GROWTH**steps) // SAMPLE_ITEMS]
 
 
-def wordings(detector: Detector, concepts: tuple[Concept, ...]) -> Wordings:
+def wordings(
+    detector: Detector, concepts: Sequence[Concept], progress: Progress = silent
+) -> Wordings:
     """The detector's logits of some concepts, as functions of embeddings.
 
     The second wording is the bare name: "a photo of dog." alone scores every dog low.
     """
-    bare = [replace(c, prompts=c.prompts or (c.name.replace("_", " "),)) for c in concepts]
-    weights = (detector.scale * detector.directions([*concepts, *bare]).T).astype(np.float32)
-    first, second = np.hsplit(weights, 2)
+    blocks = []
+    for block in np.array_split(range(len(concepts)), max(len(concepts) // CONCEPTS_A_STEP, 1)):
+        progress(READING, int(block[0]), len(concepts))
+        some = [concepts[index] for index in block]
+        bare = [replace(c, prompts=c.prompts or (c.name.replace("_", " "),)) for c in some]
+        blocks.append(np.hsplit(detector.directions([*some, *bare]).T, 2))
+    progress(READING, len(concepts), len(concepts))
+    first, second = (detector.scale * np.concatenate(blocks, axis=2)).astype(np.float32)
     bias = np.full(len(concepts), detector.bias, np.float32)
     return Wordings(Linear(first, bias), Linear((first + second) / 2, bias))
 
 
 def current_fit(
-    catalogue: Catalogue, vocabulary: Vocabulary, detector: Callable[[], Detector], *, settle: bool
+    catalogue: Catalogue,
+    vocabulary: Vocabulary,
+    detector: Callable[[], Detector],
+    settling: Progress | None,
 ) -> Fit:
     """The fit that these items call for.
 
-    While an `index` adds items, readers take the one it made last, unless they must `settle`.
+    While an `index` adds items, readers take the one it made last, unless they are `settling`.
     """
     derived, context = catalogue.derived, digest(catalogue.epoch, vocabulary.basis)
     rows = sample_rows(catalogue.census.rows)
     basis = f"{context}-{digest(rows)}"
     kept = [name for name in derived.kept("fit") if name.startswith(context)]
-    if kept and basis not in kept and not settle and activity(catalogue.store):
+    if kept and basis not in kept and not settling and activity(catalogue.store):
         basis = kept[0]
 
     def make() -> Fit:
@@ -62,7 +76,10 @@ def current_fit(
             columns = [keys.index(concept_key(concept.name)) for concept in vocabulary.field]
             return fit_trained(columns, len(vocabulary.lexicon), rows, sample, graph)
         logits = derived.keep(
-            "wordings", context, Wordings, lambda: wordings(detector(), vocabulary.field)
+            "wordings",
+            context,
+            Wordings,
+            lambda: wordings(detector(), vocabulary.field, settling or silent),
         )
         return fit_zero_shot(logits, len(vocabulary.lexicon), rows, sample, graph)
 

@@ -11,7 +11,8 @@ import numpy as np
 from cotag.arrays import Floats, Ints
 from cotag.detectors.lexicon import MAX_CONCEPTS
 from cotag.errors import CotagError
-from cotag.library.catalogue import Catalogue
+from cotag.library.catalogue import Catalogue, row_of
+from cotag.library.indexing.ids import as_text
 from cotag.library.records import LabelReport
 from cotag.library.store import NotFound, Store
 from cotag.library.vocabulary import Vocabulary
@@ -44,13 +45,27 @@ UNJUDGED = Judged(np.empty(0, np.int64), np.empty(0, np.float32))
 
 def stretch_of(db: sqlite3.Connection, id: str) -> Stretch:
     """What a label of this item is tied to."""
-    found: Stretch | None = db.execute(
-        "SELECT fingerprint, start, end FROM items JOIN files ON number = file WHERE items.id = ?",
-        (id,),
-    ).fetchone()
-    if not found:
-        raise NotFound(f'the library has no item "{id}"')
-    return found
+    query = "SELECT fingerprint, start, end FROM items JOIN files ON number = file WHERE row = ?"
+    stretch: Stretch = db.execute(query, (row_of(db, id),)).fetchone()
+    return stretch
+
+
+def judge(store: Store, id: str, concept: str, value: bool | None) -> LabelReport:
+    """Store one label, or with None withdraw it."""
+    if value not in (True, False, None):
+        raise CotagError(f"a label is True, False or None, not {value!r}")
+    with store.writing() as db:
+        judged = [(stretch_of(db, id), value if value is None else bool(value))]
+        return add_batch(store, "correction", [(concept, judged)])
+
+
+def teach(store: Store, name: str, examples: Iterable[str]) -> LabelReport:
+    """Add a concept, with the ids of any items that show it."""
+    with store.writing() as db:
+        judged: list[Judgement] = [(stretch_of(db, id), True) for id in examples]
+        if not judged and Vocabulary.of(store).closed:
+            raise CotagError("a trained model reads no names; give examples of the concept")
+        return add_batch(store, "new concept", [(name, judged)])
 
 
 def add_batch(
@@ -60,7 +75,8 @@ def add_batch(
     with store.writing() as db:
         made = datetime.now(UTC).isoformat(timespec="seconds")
         (batch,) = db.execute(
-            "INSERT INTO batches (source, made) VALUES (?, ?) RETURNING number", (source, made)
+            "INSERT INTO batches (source, made) VALUES (?, ?) RETURNING number",
+            (as_text(source), made),
         ).fetchone()
         vocabulary, counts = Vocabulary.of(store), Counter[bool | None]()
         new: dict[str, str] = {}
@@ -85,10 +101,9 @@ def add_batch(
 def undo(store: Store, batch: int | None) -> LabelReport:
     """Take back a batch, by default the latest, and say what it held."""
     with store.writing() as db:
-        (found,) = db.execute(
-            "SELECT max(number) FROM batches WHERE number = ifnull(?, number)", (batch,)
-        ).fetchone()
-        if found is None:
+        numbers = {number for (number,) in db.execute("SELECT number FROM batches")}
+        found = max(numbers, default=0) if batch is None else batch
+        if found not in numbers:
             raise NotFound(
                 "there is nothing to undo" if batch is None else f"there is no batch {batch}"
             )
@@ -134,9 +149,16 @@ def judged_rows(catalogue: Catalogue, key: str) -> Judged:
     return Judged(rows[~np.isnan(labels)], labels[~np.isnan(labels)].astype(np.float32))
 
 
+def has_labels(db: sqlite3.Connection, key: str) -> bool:
+    """Whether any label is stored under a concept's key."""
+    return db.execute("SELECT 1 FROM labels WHERE concept = ?", (key,)).fetchone() is not None
+
+
 def _checked(name: str) -> str:
     if not concept_key(name):
         raise CotagError("a concept needs a name")
+    if name.encode(errors="replace").decode() != name:
+        raise CotagError(f"the name {name!r} has bytes that are not UTF-8")
     if len(name) > MAX_NAME:
         raise CotagError(f'"{name[:40]}…" is over {MAX_NAME} characters, too long for a concept')
     return name

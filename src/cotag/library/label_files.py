@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ from cotag.tables.sources import as_sheet
 from cotag.tables.table import LabelTable
 
 ITEMS = "SELECT items.id, fingerprint, start, end FROM items JOIN files ON number = file"
+FINGERPRINT = re.compile("[0-9a-f]{32}")
 STRETCH = {"fingerprint": pl.String, "start": pl.Float64, "end": pl.Float64}
 
 
@@ -30,7 +32,14 @@ def import_labels(store: Store, given: Any) -> LabelReport:
     """Store the labels of a file or a frame as one batch."""
     sheet = as_sheet(given, "labels")
     if sheet and all(sheet.column(role) is not None for role in ("concept", "label", *STRETCH)):
-        return add_batch(store, sheet.source, _exported(store, sheet))
+        report = add_batch(store, sheet.source, _exported(store, sheet))
+        with store.reading() as db:
+            (waiting,) = db.execute(
+                "SELECT count(*) FROM labels WHERE batch = ?"
+                " AND fingerprint NOT IN (SELECT fingerprint FROM files)",
+                (report.batch,),
+            ).fetchone()
+        return replace(report, waiting=waiting)
     table = as_labels(sheet or given)
     if not (table.has_ids and table.has_names):
         raise CotagError(f'{table.source} needs an "id" column, and the names of its concepts')
@@ -74,13 +83,15 @@ def _by_concept(
     for name, labels in zip(table.concepts, table.values.T, strict=True):
         rows = np.flatnonzero(~np.isnan(labels))
         pairs = zip(rows.tolist(), (labels[rows] == 1).tolist(), strict=True)
-        yield name, [(stretch, value) for row, value in pairs if (stretch := stretches[row])]
+        # A column with nothing in it, such as one for notes, is no new concept.
+        if judged := [(stretch, value) for row, value in pairs if (stretch := stretches[row])]:
+            yield name, judged
 
 
 def _exported(store: Store, sheet: Sheet) -> list[tuple[str, list[Judgement]]]:
     """Cotag's own export. Its rows hold whatever the ids; one added by hand has only an id."""
     cells = {role_of(column.name): column for column in sheet.frame}
-    times = sheet.numbers([cells["start"].name, cells["end"].name]).cast(pl.Float64)
+    times = sheet.numbers([cells["start"].name, cells["end"].name]).cast(pl.Float64).fill_nan(None)
     ids = cells.get("id", cells["fingerprint"]).cast(pl.String).fill_null("")
     by_concept: dict[str, list[Judgement]] = defaultdict(list)
     for index, (name, label, fingerprint, (start, end), item) in enumerate(
@@ -93,6 +104,11 @@ def _exported(store: Store, sheet: Sheet) -> list[tuple[str, list[Judgement]]]:
             strict=True,
         )
     ):
+        if fingerprint and not FINGERPRINT.fullmatch(fingerprint):
+            raise CotagError(
+                f'{sheet.place(index)}: "{fingerprint[:40]}" is no fingerprint; '
+                "empty the cell to go by the id"
+            )
         stretch = (fingerprint, start, end) if fingerprint else item
         if not stretch:
             raise CotagError(f'{sheet.place(index)}: the library has no item "{ids[index]}"')

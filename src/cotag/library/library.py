@@ -14,7 +14,7 @@ from cotag.detectors.protocol import Detector
 from cotag.errors import CotagError
 from cotag.learning.blocks import row_blocks
 from cotag.library import judgements, lists, overview, places, tagging
-from cotag.library.catalogue import Catalogue
+from cotag.library.catalogue import Catalogue, row_of
 from cotag.library.derived import Derived
 from cotag.library.query import parse
 from cotag.library.records import (
@@ -31,10 +31,10 @@ from cotag.library.records import (
 )
 from cotag.library.scoring import Scoring
 from cotag.library.searching import Search
-from cotag.library.store import NotFound, Store
+from cotag.library.store import NotFound, Store, library_folder
+from cotag.library.updating import Update
 from cotag.library.view import View
 from cotag.library.vocabulary import Edge, Source, read_choices
-from cotag.media.walk import canonical
 from cotag.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -47,17 +47,6 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 NO_FILTERS = Filters()
 BATCH_ROWS = 8192
-REFIT_GROWTH = 1.5
-"""During an `index`, context is learned again each time the library has grown by this factor."""
-
-
-def default_folder() -> Path:
-    """`$COTAG_LIBRARY`, else the user's data folder."""
-    if folder := os.environ.get("COTAG_LIBRARY"):
-        return Path(folder)
-    from platformdirs import user_data_path
-
-    return user_data_path("cotag", appauthor=False)
 
 
 class Library:
@@ -69,8 +58,8 @@ class Library:
     def __init__(
         self, folder: str | os.PathLike[str] | None = None, *, create: bool = True
     ) -> None:
-        self.folder = Path(default_folder() if folder is None else folder).expanduser().absolute()
-        self._store = Store(self.folder, create=create)
+        self._store = Store(library_folder(folder), create=create)
+        self.folder = self._store.folder
         self._derived = Derived(self.folder / "derived")
         self._opened: Detector | None = None
 
@@ -102,30 +91,20 @@ class Library:
         if model is not None and not isinstance(model, str | Path):
             self._opened = model
         name = model if isinstance(model, str | Path | None) else model.name
-        choices, settled = read_choices(lexicon, graph, self._store, name), 0
-
-        def settle(growth: float, progress: Progress) -> None:
-            nonlocal settled
-            if choices:
-                with self._store.writing():
-                    while choices:
-                        self._store.set_setting(*choices.popitem())
-                    self._store.bump("lexicon")
-            with self._view() as view:
-                if len(view.catalogue) >= growth * settled:
-                    view.settle(progress)
-                    settled = len(view.catalogue)
-
+        choices, paths = read_choices(lexicon, graph, self._store, name), _listed(paths)
+        update = Update(self._store, self._view, choices, progress)
         report = index_files(
             self._store,
-            _listed(paths),
+            paths,
             model=model,
             device=device,
             scheduler=scheduler,
             progress=progress,
-            on_items=lambda: settle(REFIT_GROWTH, silent),
+            on_items=update.settle,
         )
-        settle(0, progress)
+        if paths and not report.usable:
+            choices.clear()
+        update.settle(growth=0)
         return report
 
     def remove(self, paths: Paths) -> int:
@@ -149,18 +128,7 @@ class Library:
 
     def owns(self, path: str | os.PathLike[str]) -> bool:
         """Whether a path is one of the library's own files, or indexed media."""
-        real = Path(path).resolve()
-        if real.is_relative_to(self.folder.resolve()):
-            return (
-                real.relative_to(self.folder.resolve())
-                .as_posix()
-                .startswith(("library.db", "derived/"))
-            )
-        with self._store.reading() as db:
-            known = db.execute(
-                "SELECT 1 FROM places WHERE path = ?", (os.fsencode(canonical(path)),)
-            )
-            return known.fetchone() is not None
+        return places.owns(self._store, path)
 
     def search(
         self,
@@ -194,12 +162,7 @@ class Library:
     def concepts(self) -> list[ConceptSummary]:
         """The lexicon and the taught concepts, with their counts."""
         with self._view() as view:
-            if len(view.catalogue):
-                return tagging.summaries(view.scoring)
-            return [
-                ConceptSummary(concept.name, concept.category, concept.synonyms, 0, 0, 0)
-                for concept in view.vocabulary.concepts
-            ]
+            return tagging.summaries(view)
 
     def concept_graph(self) -> list[Edge]:
         """Pairs of concepts that travel together in this library, with their correlations."""
@@ -239,10 +202,8 @@ class Library:
     def thumbnail(self, id: str) -> bytes:
         """An item's keyframe, as a small JPEG."""
         with self._store.reading() as db:
-            query = "SELECT jpeg FROM thumbnails JOIN items USING (row) WHERE id = ?"
-            if found := db.execute(query, (id,)).fetchone():
-                return bytes(found[0])
-        raise NotFound(f'the library has no item "{id}"')
+            query = "SELECT jpeg FROM thumbnails WHERE row = ?"
+            return bytes(db.execute(query, (row_of(db, id),)).fetchone()[0])
 
     def strips(self, file: int, concepts: Sequence[str] | None = None) -> dict[str, list[float]]:
         """Scores along a file's items: of some concepts, or of those most tagged in it."""
@@ -253,7 +214,7 @@ class Library:
     def explain(self, id: str, concept: str) -> Explanation:
         """Which other concepts, and how far labels, raised or lowered an item's score."""
         with self._view() as view:
-            row = view.catalogue.row_of(id)
+            row = row_of(view.catalogue.db, id)
             return tagging.explain(view.scoring, row, view.scoring.term(concept))
 
     def review(self, concept: str | None = None, top: int = 20) -> list[tuple[str, Hit]]:
@@ -267,19 +228,11 @@ class Library:
 
     def judge(self, id: str, concept: str, value: bool | None) -> LabelReport:
         """Say whether an item shows a concept; None withdraws the label."""
-        with self._store.writing() as db:
-            judged = [(judgements.stretch_of(db, id), value if value is None else bool(value))]
-            return judgements.add_batch(self._store, "correction", [(concept, judged)])
+        return judgements.judge(self._store, id, concept, value)
 
     def teach(self, name: str, examples: Iterable[str] = ()) -> LabelReport:
         """Add a concept from its name, the ids of a few items that show it, or both."""
-        with self._store.writing() as db:
-            judged: list[judgements.Judgement] = [
-                (judgements.stretch_of(db, id), True) for id in examples
-            ]
-            if not judged and self._store.setting("model", {}).get("lexicon"):
-                raise CotagError("a trained model reads no names; give examples of the concept")
-            return judgements.add_batch(self._store, "new concept", [(name, judged)])
+        return judgements.teach(self._store, name, _listed(examples))
 
     def label(self, labels: Any, *, progress: Progress = silent) -> LabelReport:
         """Import a label table, from a file or a frame, and learn from it."""
@@ -350,5 +303,6 @@ class Library:
         return self._opened
 
 
-def _listed(paths: Paths) -> list[str | os.PathLike[str]]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+def _listed(given: Paths) -> list[Any]:
+    """A lone path or id stands for a list of one."""
+    return [given] if isinstance(given, str | os.PathLike) else list(given)

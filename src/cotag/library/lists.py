@@ -47,8 +47,11 @@ def add(store: Store, name: str, id: str, start: float | None, end: float | None
         fingerprint, first, last = stretch_of(db, id)
         if first is not None and last is not None:
             first, last = first if start is None else start, last if end is None else end
-            if not 0 <= first < last < np.inf:
-                raise CotagError(f"{first:g} to {last:g} s is no stretch of a video")
+            query = "SELECT max(end) FROM items JOIN files ON number = file WHERE fingerprint = ?"
+            (length,) = db.execute(query, (fingerprint,)).fetchone()
+            if not (0 <= first < last < np.inf and first < length):
+                raise CotagError(f"{first:g} to {last:g} s is no stretch of this video")
+            last = min(last, length)
         entry = name, fingerprint, first, last
         db.execute(
             "INSERT INTO collected (list, fingerprint, start, end) SELECT ?, ?, ?, ?"

@@ -10,6 +10,7 @@ from cotag.context.auto.columns import probabilities, unit_rows
 from cotag.context.embedded.presence import MATCH
 from cotag.library.query import And, Not, Or, Query
 from cotag.library.scoring import Scoring
+from cotag.library.verdicts import verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +39,10 @@ def match(scoring: Scoring, query: Query, *, raw: bool) -> Matches:
             combine = Matches.__and__ if isinstance(query, And) else Matches.__or__
             return reduce(combine, (match(scoring, operand, raw=raw) for operand in operands))
     term = scoring.term(query)
-    verdict, column = scoring.verdict(term), scoring.column(term)
+    present, column = verdict(scoring, term).present, scoring.column(term)
     scores = probabilities(column)
     scores[term.judged.rows] = term.judged.labels
-    hits = column > (MATCH if verdict.present else np.inf)
+    hits = column > (MATCH if present else np.inf)
     hits[term.judged.rows] = term.judged.labels == 1
     return Matches(probabilities(scoring.column(term, raw=True)) if raw else scores, hits)
 

@@ -160,8 +160,23 @@ def relink(store: Store, old: str | os.PathLike[str], new: str | os.PathLike[str
     return len(moves)
 
 
+def owns(store: Store, path: str | os.PathLike[str]) -> bool:
+    """Whether a path is one of the library's own files, or indexed media."""
+    real, folder = Path(path).resolve(), store.folder.resolve()
+    if real.is_relative_to(folder / "derived") or (
+        real.parent == folder and real.name.startswith("library.db")
+    ):
+        return True
+    with store.reading() as db:
+        known = db.execute("SELECT 1 FROM places WHERE path = ?", (os.fsencode(canonical(path)),))
+        return known.fetchone() is not None
+
+
 def _known(db: sqlite3.Connection, path: str | os.PathLike[str]) -> Path:
     """A path as the library spells it, which may lead through a link."""
+    if not path:
+        # As from a shell variable that is not set: it must not stand for the whole current folder.
+        raise CotagError('a path is empty; for the current folder, write "."')
     query = f"SELECT 1 FROM places WHERE {UNDER} UNION ALL SELECT 1 FROM failures WHERE {UNDER}"
     for spelling in (Path(path).absolute(), canonical(path)):
         if db.execute(f"{query} LIMIT 1", under(spelling)).fetchall():

@@ -74,12 +74,8 @@ def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:
     """The rows whose files pass the filters."""
     if filters.kind not in (None, "photo", "video"):
         raise CotagError(f'the kind is "photo" or "video", not "{filters.kind}"')
-    folder, kind, since, until = of_files = (
-        filters.folder,
-        filters.kind,
-        filters.since,
-        filters.until,
-    )
+    folder = canonical(filters.folder) if filters.folder else None
+    _, kind, since, until = of_files = folder, filters.kind, filters.since, filters.until
     if not any(of_files):
         return catalogue.census.live
 
@@ -93,7 +89,7 @@ def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:
         values = {"kind": kind, "since": str(since)[:10], "until": str(until)[:10]}
         numbers = catalogue.db.execute(
             f"SELECT number FROM files WHERE {' AND '.join(filter(tests.get, tests))}",
-            {**values, **(under(canonical(folder)) if folder else {})},
+            {**values, **(under(folder) if folder else {})},
         )
         return np.isin(catalogue.items["file"], [number for (number,) in numbers])
 

@@ -105,6 +105,8 @@ class LabelReport:
     no: int
     new_concepts: tuple[str, ...] = ()
     unknown_ids: tuple[str, ...] = ()
+    waiting: int = 0
+    """Labels of files that the library lacks. They apply once those are indexed."""
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,11 @@ class IndexReport:
     unsupported: dict[str, int] = field(default_factory=dict)
     """The number of other files, by suffix."""
     problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def usable(self) -> int:
+        """How many of the files found the library now holds."""
+        return self.indexed + self.unchanged + self.recognised
 
 
 @dataclass(frozen=True)

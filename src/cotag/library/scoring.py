@@ -11,7 +11,6 @@ from cotag.arrays import Floats, Ints
 from cotag.context.auto.columns import probabilities
 from cotag.context.embedded.fit import Fit, Wordings
 from cotag.context.embedded.lessons import Lesson
-from cotag.context.embedded.presence import MATCH, is_present, tag_threshold
 from cotag.context.embedded.refiner import Scorers
 from cotag.detectors.lexicon import Concept
 from cotag.detectors.protocol import Detector
@@ -21,9 +20,10 @@ from cotag.learning.linear import Linear
 from cotag.library.catalogue import Catalogue
 from cotag.library.derived import Shelf, digest, missing_blocks
 from cotag.library.fitting import current_fit, wordings
-from cotag.library.judgements import UNJUDGED, Judged, judged_rows
+from cotag.library.judgements import UNJUDGED, Judged, has_labels, judged_rows
 from cotag.library.vocabulary import Vocabulary
 from cotag.names import concept_key
+from cotag.progress import Progress
 
 SCORE = np.dtype("<f4")
 RECENT_QUERIES = 16
@@ -54,15 +54,6 @@ class Term:
         return digest(self.scorer.matrix)
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """Whether the library shows a concept, the score that earns its tag, and how many do."""
-
-    present: bool
-    threshold: float
-    tagged: int
-
-
 class Scoring:
     """The scores of one read transaction's items, of which there must be some."""
 
@@ -72,11 +63,11 @@ class Scoring:
         vocabulary: Vocabulary,
         detector: Callable[[], Detector],
         *,
-        settle: bool = False,
+        settling: Progress | None = None,
     ) -> None:
         self.catalogue, self.vocabulary, self._detector = catalogue, vocabulary, detector
         self._derived = catalogue.derived
-        self.fit: Fit = current_fit(catalogue, vocabulary, detector, settle=settle)
+        self.fit: Fit = current_fit(catalogue, vocabulary, detector, settling)
         self._context = digest(catalogue.epoch, vocabulary.basis)
         self._revisions = dict(catalogue.db.execute("SELECT name, count FROM revisions"))
 
@@ -91,10 +82,15 @@ class Scoring:
                 f"which is searched by name: {names}…"
             )
         concept, slot = Concept(" ".join(words.split())), f"query/{hash(words) % RECENT_QUERIES}"
+        key = concept_key(words)
+        if has_labels(self.catalogue.db, key):
+            # The concept has left the lexicon, but not what was judged of it.
+            return self.term_of(concept)
 
         def make() -> Term:
             raw, prior = self._by_name(wordings(self._detector(), (concept,)))
-            return Term(concept, slot, True, None, raw, prior, prior, UNJUDGED)
+            index = self.vocabulary.positions.get(key)
+            return Term(concept, slot, True, index, raw, prior, prior, UNJUDGED)
 
         return self._derived.remember(slot, (concept, self.fit), make)
 
@@ -141,22 +137,6 @@ class Scoring:
                 labels[:, column] = term.judged.at(rows)
         return labels
 
-    def verdict(self, term: Term) -> Verdict:
-        """What a term's scores say of the whole library."""
-
-        def judge() -> Verdict:
-            open_ = self.catalogue.census.live.copy()
-            open_[term.judged.rows] = False
-            column, yes = self.column(term), int(term.judged.labels.sum())
-            likely = column[np.flatnonzero((column > MATCH) & open_)]
-            # Labels show that the concept matters, and a no must not empty the page of hits.
-            if not (yes or is_present(likely, 0 if len(term.judged.rows) else len(self.catalogue))):
-                return Verdict(False, np.inf, 0)
-            threshold = tag_threshold(likely)
-            return Verdict(True, threshold, yes + int((probabilities(likely) >= threshold).sum()))
-
-        return self._derived.remember(f"{term.slot}/verdict", (term, self.catalogue.state), judge)
-
     def store_columns(self, terms: Sequence[Term]) -> None:
         """Bring the stored scores of many concepts up to date, sharing passes among them."""
         by_length = defaultdict(list)
@@ -191,15 +171,13 @@ class Scoring:
         slot, judged = f"concepts/{digest(key)}", judged_rows(self.catalogue, key)
         index = self.vocabulary.positions.get(key)
         if index is not None:
-            raw, prior = (
-                self.fit.raw.column(index),
-                self.fit.scorers.column(index),
-            )
+            raw, prior = self.fit.raw.column(index), self.fit.scorers.column(index)
         else:
             raw, prior = self._by_name(self._name_logits(concept, slot))
         scorer = prior
         if len(judged.rows):
-            lesson = Lesson(judged.rows, judged.labels, is_new=concept in self.vocabulary.taught)
+            is_new = index is None or index >= len(self.vocabulary.lexicon)
+            lesson = Lesson(judged.rows, judged.labels, is_new)
             scorer = self._derived.keep(
                 f"{slot}/lesson",
                 digest(self._context, self.fit.rows, judged.rows, judged.labels),

@@ -1,6 +1,7 @@
 """The library's database: opening it, and transactions from any thread or process."""
 
 import json
+import os
 import secrets
 import sqlite3
 import threading
@@ -26,6 +27,15 @@ class NotFound(CotagError):
     """The library has no item, file or list of that name."""
 
 
+def library_folder(given: str | os.PathLike[str] | None) -> Path:
+    """The folder given, else `$COTAG_LIBRARY`, else the user's data folder."""
+    if folder := given or os.environ.get("COTAG_LIBRARY"):
+        return Path(folder).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("cotag", appauthor=False)
+
+
 class _Open(threading.local):
     """The innermost transaction of a thread."""
 
@@ -42,6 +52,7 @@ class Store:
     def __init__(self, folder: Path, *, create: bool) -> None:
         self.folder = folder.absolute()
         self._path = self.folder / "library.db"
+        self._log = self.folder / "library.db-wal"
         self._idle: list[sqlite3.Connection] = []
         self._open = _Open()
         try:
@@ -107,10 +118,12 @@ class Store:
     def _transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
         outer = self._open.db, self._open.writes
         with self._explained():
+            # SQLite cannot start its log in a read-only folder, and without a log nobody writes.
+            frozen = not (os.access(self.folder, os.W_OK) or self._log.exists())
             try:
                 db = self._idle.pop()
             except IndexError:
-                db = self._connect("rw")
+                db = self._connect("immutable=1" if frozen else "mode=rw")
             try:
                 self._open.db, self._open.writes = db, writes
                 with db:
@@ -118,7 +131,10 @@ class Store:
                     yield db
             finally:
                 self._open.db, self._open.writes = outer
-            self._idle.append(db)
+            if frozen:
+                db.close()
+            else:
+                self._idle.append(db)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -130,9 +146,9 @@ class Store:
                 raise CotagError(f"{self._path}: {error}") from error
             raise
 
-    def _connect(self, mode: str) -> sqlite3.Connection:
+    def _connect(self, option: str) -> sqlite3.Connection:
         db = sqlite3.connect(
-            f"{self._path.as_uri()}?mode={mode}",
+            f"{self._path.as_uri()}?{option}",
             uri=True,
             timeout=BUSY_SECONDS,
             isolation_level=None,
@@ -171,7 +187,7 @@ class Store:
             if self._is_library():
                 return
             schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-            with closing(self._connect("rwc")) as db:
+            with closing(self._connect("mode=rwc")) as db:
                 db.executescript(f"""
                     PRAGMA page_size = {PAGE_BYTES};
                     PRAGMA journal_mode = WAL;

@@ -15,6 +15,8 @@ from cotag.library.catalogue import as_label
 from cotag.library.ranking import best
 from cotag.library.records import ConceptSummary, Explanation, Hit, Tag, TaggedItem
 from cotag.library.scoring import Scoring, Term
+from cotag.library.verdicts import verdict
+from cotag.library.view import View
 from cotag.library.vocabulary import Edge
 
 if TYPE_CHECKING:
@@ -63,15 +65,19 @@ def score_table(
     return ScoreTable(pl.Series("id", scoring.catalogue.ids(rows)), names, scores)
 
 
-def summaries(scoring: Scoring) -> list[ConceptSummary]:
+def summaries(view: View) -> list[ConceptSummary]:
     """Every concept with its counts."""
+    if not len(view.catalogue):
+        concepts = view.vocabulary.concepts
+        return [ConceptSummary(c.name, c.category, c.synonyms, 0, 0, 0) for c in concepts]
+    scoring = view.scoring
     scoring.store_columns(scoring.terms)
     return [
         ConceptSummary(
             term.concept.name,
             term.concept.category,
             term.concept.synonyms,
-            scoring.verdict(term).tagged,
+            verdict(scoring, term).tagged,
             *(int((term.judged.labels == label).sum()) for label in (1, 0)),
         )
         for term in scoring.terms
@@ -113,7 +119,7 @@ def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
 def concept_graph(scoring: Scoring) -> list[Edge]:
     """The strongest correlations among the scores of the concepts that the library shows."""
     scoring.store_columns(scoring.terms)
-    terms = [term for term in scoring.terms if scoring.verdict(term).present]
+    terms = [term for term in scoring.terms if verdict(scoring, term).present]
     if not terms:
         return []
     correlation = Moments.of(scoring.scores(terms, scoring.fit.rows)).correlation
@@ -153,5 +159,5 @@ def _are_tags(scoring: Scoring, terms: Sequence[Term], scores: Floats) -> Mask:
     near = np.flatnonzero((scores >= TAG_RANGE[0]).any(axis=0)).tolist()
     scoring.store_columns([terms[column] for column in near])
     thresholds = np.full(len(terms), np.inf)
-    thresholds[near] = [scoring.verdict(terms[column]).threshold for column in near]
+    thresholds[near] = [verdict(scoring, terms[column]).threshold for column in near]
     return scores >= thresholds

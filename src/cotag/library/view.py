@@ -31,7 +31,7 @@ class View:
         if not len(self.catalogue):
             self.catalogue.derived.clear()
             return
-        scoring = Scoring(self.catalogue, self.vocabulary, self.detector, settle=True)
+        scoring = Scoring(self.catalogue, self.vocabulary, self.detector, settling=progress)
         concepts, terms = self.vocabulary.concepts, []
         for concept in concepts:
             terms.append(scoring.term_of(concept))

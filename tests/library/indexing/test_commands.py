@@ -93,3 +93,27 @@ def test_a_stored_library_of_format_1_is_read_and_extended(cotag, tmp_path):
         assert (hit.path, hit.file.online) == (Path("/archive/trip/c.mp4"), False)
         assert library.search("my favourite", top=1)[0].id == "a.jpg"
         assert library.search("cyan", top=1)[0].id == "new.png"
+
+
+def test_a_mistyped_path_makes_no_library(cotag, tmp_path):
+    with pytest.raises(CotagError, match="does not exist"):
+        cotag("index", tmp_path / "typo", "--library", tmp_path / "library")
+    assert not (tmp_path / "library").exists()
+
+
+def test_a_failed_run_leaves_the_lexicon(cotag, media, tmp_path):
+    cotag("index", media)
+    before = cotag("info").stdout
+    (tmp_path / "lexicon.txt").write_text("red\n")
+    (tmp_path / "nothing").mkdir()
+    with pytest.raises(CotagError, match="no video or photo"):
+        cotag("index", tmp_path / "nothing", "--lexicon", tmp_path / "lexicon.txt")
+    assert cotag("info").stdout == before
+
+
+def test_an_empty_path_does_not_remove_the_current_folder(cotag, media, monkeypatch):
+    cotag("index", media)
+    monkeypatch.chdir(media)
+    with pytest.raises(CotagError, match="path is empty"):
+        cotag("remove", "")
+    assert cotag("remove", ".").stdout == "3 removed\n"

@@ -1,6 +1,5 @@
 """The zero-shot detector: prompts for concepts, and unit vectors from any model's two towers."""
 
-import logging
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +14,6 @@ from cotag.detectors.zero_shot.cache import TextCache
 TEXTS_PER_CALL = 16
 # Fewer texts than this are taken for a search, which leaves no trace on the disk.
 SMALLEST_LEXICON = 16
-
-log = logging.getLogger(__name__)
 
 
 class Towers(Protocol):
@@ -66,8 +63,6 @@ class ZeroShotDetector:
         cache = TextCache(self.identity)
         vectors = cache.read(texts)
         missing = [text for text in texts if text not in vectors]
-        if len(missing) > TEXTS_PER_CALL:
-            log.warning("Embedding %d prompts of the lexicon; this is done once.", len(missing))
         for start in range(0, len(missing), TEXTS_PER_CALL):
             fresh = self._encode(missing[start : start + TEXTS_PER_CALL])
             cache.write(fresh)

@@ -1,7 +1,6 @@
 """Ids: readable, unique, and valid text whatever a file is called."""
 
 import itertools
-import os
 import sqlite3
 from collections.abc import Iterator
 
@@ -10,7 +9,7 @@ from cotag.media.walk import MediaPath
 
 def as_text(name: str) -> str:
     r"""A name whose bytes that are not UTF-8 are spelled out, as in `caf\xe9.jpg`."""
-    return os.fsencode(name).decode("utf-8", "backslashreplace")
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def free_id(db: sqlite3.Connection, media: MediaPath) -> str:

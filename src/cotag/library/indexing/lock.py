@@ -32,6 +32,9 @@ def is_indexing(store: Store) -> bool:
             return False
     except TimeoutError:
         return True
+    except OSError:
+        # A reader who may not write to the library cannot tell.
+        return False
 
 
 def _lock(store: Store) -> "BaseFileLock":
