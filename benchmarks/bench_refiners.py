@@ -1,13 +1,13 @@
 """The papers' methods at the first paper's size, against literal loops and scikit-learn.
 
-Name parts as arguments to run only those: diffusion, files, learners, accuracy.
+Name parts as arguments to run only those: diffusion, files, learners, accuracy. The part
+`full_rbf` takes minutes, and runs only when it is named.
 """
 
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -16,15 +16,16 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC, LinearSVC
 
 import cotag
-from benchmarks.score_tables import frame, real, resampled
+from benchmarks.score_tables import NOISE, frame, real, resampled
 from benchmarks.timing import COTAG, DATA, best_of, run, table
-from cotag.learning import svm
 from cotag.learning.logistic import fit_logistic, sigmoid
+from cotag.learning.rbf import fit_rbf_svms
+from cotag.learning.svm import fit_linear_svms
 from cotag.metrics import mean_average_precision
 from tests.context import literal
 
 ITEMS = 79_484
-SVC_ITEMS = 10_000
+RBF_ITEMS = 12_000
 POLARS = "import sys, polars; polars.read_{0}(sys.argv[1]).write_{0}(sys.argv[2])"
 
 
@@ -60,7 +61,7 @@ def diffusion():
 def files():
     scores, rows = frame(sigmoid(resampled(ITEMS)[0])), []
     with tempfile.TemporaryDirectory() as folder:
-        for kind, repeats in (("parquet", 5), ("csv", 2)):
+        for kind, repeats in (("parquet", 7), ("csv", 1)):
             source, out = Path(folder, f"in.{kind}"), Path(folder, f"out.{kind}")
             getattr(scores, f"write_{kind}")(source)
             peer, ours = (
@@ -81,36 +82,41 @@ def loop(peer, features, labels, test):
     return np.transpose([peer.fit(features, column) and decide(test) for column in labels.T])
 
 
-def learners():
-    logits, labels = resampled(ITEMS)
-    standard, binned = (
-        scale(logits.astype(float)).astype(np.float32),
-        (sigmoid(logits) * 15).astype(int),
-    )
-    taught, rows = np.flatnonzero(labels.any(axis=0)), []
-    for method, peer, features, count in (
-        ("nb", CategoricalNB(), binned, 4),
-        ("logistic", LogisticRegression(C=0.1), standard, 10),
-        ("svm-linear", LinearSVC(C=0.01), standard, 2),
-        ("svm-rbf", SVC(), standard[:SVC_ITEMS], 4),
-    ):
-        some = labels[: len(features), taught[np.linspace(0, len(taught) - 1, count, dtype=int)]]
-        theirs, _ = best_of(partial(loop, peer, features, some, features), 1)
-        theirs *= len(taught) / count * ITEMS / len(features)
+def standardised(scores):
+    return scale(scores.astype(float)).astype(np.float32)
+
+
+def races(title, *entries):
+    rows = []
+    for method, peer, items, count in entries:
+        logits, labels = resampled(items)
+        features = (sigmoid(logits) * 15).astype(int) if method == "nb" else standardised(logits)
+        # The peer's concepts are spread evenly from the rare to the common.
+        taught = [concept for concept in labels.sum(axis=0).argsort() if labels[:, concept].any()]
+        some = labels[:, [part[len(part) // 2] for part in np.array_split(taught, count)]]
+        theirs = best_of(partial(loop, peer, features, some, features), 1)[0] * len(taught) / count
         train = {"train_scores": logits, "train_labels": labels, "halves": False}
         ours, _ = best_of(partial(cotag.refine, logits, method=method, **train), 1)
-        part = f"{count} concepts, {len(features):,} rows"
-        rows.append([method, type(peer).__name__, part, round(theirs), ours, round(theirs / ours)])
-    header = ["method", "peer", "peer timed on", "peer, s", "cotag, s", "faster"]
-    table("Fit and apply, all concepts", header, rows)
+        rows.append([method, f"{items:,}", type(peer).__name__, count, theirs, ours, theirs / ours])
+    table(title, ["method", "rows", "peer", "its concepts", "peer, s", "cotag, s", "faster"], rows)
 
-    some = labels[:, taught[::60]]
-    model, gaps = fit_logistic(standard, some, 0.1), []
+
+def learners():
+    races(
+        "Fit and apply, all concepts",
+        ("nb", CategoricalNB(), ITEMS, 4),
+        ("logistic", LogisticRegression(C=0.1), ITEMS, 8),
+        ("svm-linear", LinearSVC(C=0.01), ITEMS, 2),
+        ("svm-rbf", SVC(), RBF_ITEMS, 6),
+    )
+    logits, labels = resampled(ITEMS)
+    features, some = standardised(logits), labels[:, labels.any(axis=0)][:, ::100]
+    model, gaps = fit_logistic(features, some, 0.1), []
     for weights, bias, column in zip(model.weights.T, model.bias, some.T, strict=True):
-        peer = LogisticRegression(C=0.1, tol=1e-7, max_iter=1000).fit(standard, column)
+        peer = LogisticRegression(C=0.1, tol=1e-7, max_iter=1000).fit(features, column)
         ours, theirs = (
             w @ w / 2
-            + 0.1 * np.logaddexp(0, (1 - 2 * column) * (standard @ w + b)).sum(dtype=float)
+            + 0.1 * np.logaddexp(0, (1 - 2 * column) * (features @ w + b)).sum(dtype=float)
             for w, b in ((weights, bias), (peer.coef_[0], peer.intercept_))
         )
         gaps.append(ours / theirs - 1)
@@ -118,28 +124,32 @@ def learners():
     table("Logistic regression's objective", header, [[len(gaps), f"{max(gaps):+.4%}"]])
 
 
+def full_rbf():
+    races("The RBF SVM at full size", ("svm-rbf", SVC(), ITEMS, 4))
+
+
 def accuracy():
-    rows = []
-    for name, step in (("corel5k-siglip", 8), ("corel5k-svm", 6), ("coco-svm", 2)):
+    rows, random = [], np.random.default_rng(0)
+    for name, step in (("corel5k-siglip", 32), ("coco-svm", 12), ("desed-frames", 1)):
         scores, labels = real(name)
-        standard, cut = scale(scores.astype(float)).astype(np.float32), len(scores) * 2 // 3
+        scores, cut = standardised(scores), len(scores) * 2 // 3
         labels = labels[:, labels[:cut].any(axis=0) & labels[cut:].any(axis=0)][:, ::step]
-        train, test = (standard[:cut], labels[:cut]), standard[cut:]
+        drawn = random.choice(cut, RBF_ITEMS, replace=cut < RBF_ITEMS)
+        noise = random.standard_normal(scores[drawn].shape, np.float32) * NOISE * (cut < RBF_ITEMS)
+        train = scores[drawn] + noise, labels[drawn]
+        test = slice(cut, None, 1 + (len(scores) - cut) // RBF_ITEMS)
         decisions = [
-            loop(LinearSVC(C=0.01), *train, test),
-            svm.fit_linear_svms(*train, 0.01).decision(test),
-            loop(SVC(), *train, test),
-            svm.fit_rbf_svms(*train).decision(test),
+            loop(LinearSVC(C=0.01), *train, scores[test]),
+            fit_linear_svms(*train, 0.01).decision(scores[test]),
+            loop(SVC(), *train, scores[test]),
+            fit_rbf_svms(*train).decision(scores[test]),
         ]
-        with patch.multiple(svm, EXACT_ROWS=0, LANDMARKS=cut // 4):
-            decisions.append(svm.fit_rbf_svms(*train).decision(test))
-        maps = [f"{mean_average_precision(labels[cut:], each):.4f}" for each in decisions]
+        maps = [f"{mean_average_precision(labels[test], each):.4f}" for each in decisions]
         rows.append([name, labels.shape[1], *maps])
-    header = ["set", "concepts", "LinearSVC", "svm-linear", "SVC", "svm-rbf", "approximated"]
+    header = ["set", "concepts", "LinearSVC", "svm-linear", "SVC", "svm-rbf"]
     table("MAP of the SVMs on real scores, without fusion", header, rows)
 
 
 if __name__ == "__main__":
-    for part in (diffusion, files, learners, accuracy):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            part()
+    for name in sys.argv[1:] or ("diffusion", "files", "learners", "accuracy"):
+        globals()[name]()

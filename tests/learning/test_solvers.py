@@ -6,15 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, pairwise
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.svm import SVC, LinearSVC
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from cotag.learning import svm
+from cotag.learning import rbf, svm
 from cotag.learning.bayes import fit_bayes
 from cotag.learning.blocks import map_rows
-from cotag.learning.kernels import nystroem_basis, rbf_kernel
+from cotag.learning.kernels import rbf_kernel
 from cotag.learning.logistic import fit_logistic, sigmoid
 from tests.context import literal
 
@@ -60,7 +59,7 @@ def test_logistic_objective_is_within_a_thousandth_of_the_least(items, cost, str
     ("fit", "peer"),
     [
         (svm.fit_linear_svms, LinearSVC(C=0.5)),
-        (lambda x, y, cost: svm.fit_rbf_svms(x, y, cost, 0.1), SVC(C=0.5, gamma=0.1)),
+        (lambda x, y, cost: rbf.fit_rbf_svms(x, y, cost, 0.1), SVC(C=0.5, gamma=0.1)),
     ],
 )
 def test_svms_agree_with_scikit_learn(problem, fit, peer):
@@ -79,23 +78,18 @@ def test_kernel_svms_take_a_cost_for_each_label(problem):
     )
 
 
-def test_the_approximate_kernel_ranks_as_well_as_the_exact_one(monkeypatch):
-    features, labels = literal.made_up(2000, 6)
-
-    def mean_ap():
-        model = svm.fit_rbf_svms(features[:1000], labels[:1000])
-        return average_precision_score(labels[1000:], model.decision(features[1000:]))
-
-    exact = mean_ap()
-    monkeypatch.setattr(svm, "EXACT_ROWS", 500)
-    monkeypatch.setattr(svm, "LANDMARKS", 150)
-    assert mean_ap() > 0.99 * exact
-
-
-def test_nystroem_is_exact_on_its_landmarks_even_repeated_ones(problem):
-    points = np.repeat(problem[0][:20], 2, axis=0)
-    mapped = rbf_kernel(points, points, 0.2) @ nystroem_basis(points, 0.2)
-    np.testing.assert_allclose(mapped @ mapped.T, pairwise.rbf_kernel(points, gamma=0.2), atol=1e-4)
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("copies", [1, 5])
+def test_working_sets_find_the_machine_of_the_whole_kernel(monkeypatch, copies):
+    features, labels = literal.made_up(2000 // copies, 6)
+    labels[:, 0] = features[:, 0] * features[:, 1] > 1  # A linear first pass cannot see this.
+    labels[::3, 1], labels[:, 2], labels[:, 3] = np.nan, 0, np.nan
+    features, labels = np.repeat(features, copies, axis=0), np.repeat(labels, copies, axis=0)
+    whole = rbf.fit_rbf_svms(features, labels).decision(features)
+    for name, value in {"KERNEL_ROWS": 0, "NEWCOMERS": 20, "GAP": 0, "GAP_STRIDE": 1}.items():
+        monkeypatch.setattr(rbf, name, value)
+    in_sets = rbf.fit_rbf_svms(features, labels).decision(features)
+    np.testing.assert_allclose(in_sets, whole, atol=0.02)
 
 
 @pytest.mark.parametrize("items", [40, 2500])
@@ -116,7 +110,7 @@ def test_unsmoothed_bayes_is_categorical_naive_bayes():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("fit", [fit_bayes, fit_logistic, svm.fit_linear_svms, svm.fit_rbf_svms])
+@pytest.mark.parametrize("fit", [fit_bayes, fit_logistic, svm.fit_linear_svms, rbf.fit_rbf_svms])
 @pytest.mark.parametrize("items", [1, 30])
 def test_concepts_judged_one_way_or_never_stay_finite(fit, items):
     features = literal.made_up_probabilities(items, 3)[0]

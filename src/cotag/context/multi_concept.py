@@ -19,7 +19,8 @@ from cotag.learning.bayes import BINS, SMOOTHING, fit_bayes
 from cotag.learning.blocks import map_rows
 from cotag.learning.folds import assign_folds
 from cotag.learning.logistic import fit_logistic, sigmoid
-from cotag.learning.svm import fit_linear_svms, fit_rbf_svms
+from cotag.learning.rbf import fit_rbf_svms
+from cotag.learning.svm import fit_linear_svms
 
 COSTS = 1e-9, 1e9
 STANDARDISED_ITEMS = 10_000
@@ -131,7 +132,7 @@ class MultiConcept(ABC):
     def _standard(self, items: Items, reading: Callable[[Floats], Floats]) -> Standard | None:
         if not (self.standardise and self.fuse):
             return None
-        return Standard.of(Items(reading(items.scores[sample(items, STANDARDISED_ITEMS)])))
+        return Standard.of(reading(items.scores[sample(items, STANDARDISED_ITEMS)]))
 
     def _members(
         self, empty: Ensemble, items: Items, labels: Labels, rows: Ints

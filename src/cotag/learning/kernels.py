@@ -1,11 +1,8 @@
-"""The RBF kernel, exact and by Nyström's approximation."""
+"""The RBF kernel."""
 
 import numpy as np
 
 from cotag.arrays import Floats
-
-# Relative to the largest eigenvalue; float32 kernel values carry nothing finer.
-SMALLEST_EIGENVALUE = 1e-7
 
 
 def squared_distances(a: Floats, b: Floats) -> Floats:
@@ -30,12 +27,3 @@ def scale_gamma(features: Floats) -> float:
     """γ = 1 / (columns × variance), as scikit-learn's `gamma="scale"`."""
     variance = float(features.var(dtype=np.float64))
     return 1 / (features.shape[1] * variance) if variance > 0 else 1.0
-
-
-def nystroem_basis(landmarks: Floats, gamma: float) -> Floats:
-    """B such that the rows of K(x, landmarks) B have inner products close to K(x, x)."""
-    exact = landmarks.astype(np.float64)
-    values, vectors = np.linalg.eigh(rbf_kernel(exact, exact, gamma))
-    kept = values > SMALLEST_EIGENVALUE * values[-1]
-    basis: Floats = vectors[:, kept] / np.sqrt(values[kept])
-    return basis.astype(np.float32)
