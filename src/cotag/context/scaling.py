@@ -15,6 +15,8 @@ Scale: TypeAlias = Literal["probability", "raw", "standard"]
 
 FEW_ITEMS = 100
 """Fewer margins than this may all lie in 0–1 by chance, so the training scores decide for them."""
+FARTHEST = 100
+"""Deviations from its mean beyond which a score counts as that far, so that no step overflows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,14 +25,17 @@ class Standard:
 
     mean: Floats
     deviation: Floats
+    farthest: float = FARTHEST
 
     @classmethod
-    def of(cls, table: Source) -> "Standard":
-        deviation = table.moments.deviation.astype(np.float32)
-        return cls(table.moments.mean.astype(np.float32), np.where(deviation > 0, deviation, 1))
+    def of(cls, values: Floats) -> "Standard":
+        # Sums of float64 make a constant column's mean exactly its value.
+        mean = values.mean(axis=0, dtype=np.float64).astype(np.float32)
+        return cls(mean, _divisor(np.sqrt(np.square(values - mean, dtype=np.float64).mean(axis=0))))
 
     def apply(self, values: Floats) -> Floats:
-        return (values - self.mean) / self.deviation
+        standardised: Floats = (values - self.mean) / self.deviation
+        return np.clip(standardised, -self.farthest, self.farthest, out=standardised)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +51,12 @@ class Scaling:
     def learn(cls, train: Source, scale: Scale) -> "Scaling":
         """A table wholly within 0–1 holds probabilities; any other holds logits."""
         require_choice("scale", scale, Scale)
-        return cls(
-            scale, not train.within_unit, Standard.of(train) if scale == "standard" else None
-        )
+        standard = None
+        if scale == "standard":
+            # Unclipped, because diffusion must stay linear.
+            mean, deviation = train.moments.mean.astype(np.float32), train.moments.deviation
+            standard = Standard(mean, _divisor(deviation), farthest=np.inf)
+        return cls(scale, not train.within_unit, standard)
 
     def adapted(self, table: Source) -> "Scaling":
         """The same reading of another table."""
@@ -71,3 +79,7 @@ class Scaling:
             return table.moments.standardised(self.standard.mean, self.standard.deviation)
         squashed = self.logits and self.scale == "probability"
         return table.sigmoid_moments if squashed else table.moments
+
+
+def _divisor(deviation: Floats) -> Floats:
+    return np.where(deviation > 0, deviation, 1).astype(np.float32)

@@ -6,6 +6,7 @@ import numpy as np
 
 from cotag.arrays import Floats
 from cotag.context.moments import Moments
+from cotag.context.scaling import Standard
 from cotag.errors import CotagError
 from cotag.learning.logistic import sigmoid
 
@@ -13,27 +14,6 @@ NO_MARGIN = 1e-30, 2.0**-25
 """How far a probability is kept from 0 and from 1 in a table that reaches neither."""
 SATURATION = 8
 """Log-odds beyond which float32 probabilities begin to tie."""
-FARTHEST = 100
-"""Deviations from its mean beyond which a score counts as that far, so that no step overflows."""
-
-
-@dataclass(frozen=True, eq=False)
-class Standard:
-    """Each column's mean and deviation; a constant column has deviation 1."""
-
-    mean: Floats
-    deviation: Floats
-
-    @classmethod
-    def of(cls, values: Floats) -> "Standard":
-        # Sums of float64 make a constant column's mean exactly its value.
-        mean = values.mean(axis=0, dtype=np.float64).astype(np.float32)
-        deviation = np.sqrt(np.square(values - mean, dtype=np.float64).mean(axis=0))
-        return cls(mean, np.where(deviation > 0, deviation, 1).astype(np.float32))
-
-    def apply(self, values: Floats) -> Floats:
-        standardised: Floats = (values - self.mean) / self.deviation
-        return np.clip(standardised, -FARTHEST, FARTHEST, out=standardised)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ movement is evidence, and removing it does harm. Each condition below tells the 
 import numpy as np
 
 from cotag.arrays import Floats
-from cotag.context.auto.columns import Standard
 from cotag.context.moments import Moments
+from cotag.context.scaling import Standard
 
 FEWEST_CONCEPTS = 16
 """With fewer, an item's level says too much about any one of them."""

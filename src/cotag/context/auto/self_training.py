@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats
-from cotag.context.auto.columns import Standard, unit_rows, whitening
+from cotag.context.auto.columns import unit_rows, whitening
 from cotag.context.rows import log_softmax_rows, standardise_rows
+from cotag.context.scaling import Standard
 from cotag.learning.ridge import ridge_weights
 
 SHARPNESS = 1.5

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cotag.arrays import Floats
-from cotag.context.auto.columns import Standard
 from cotag.context.diffusion import diffuse
 from cotag.context.moments import Moments
+from cotag.context.scaling import Standard
 from cotag.learning.blocks import map_rows, row_blocks
 from cotag.learning.linear import Linear
 
