@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.sparse import csr_array
 from safetensors.numpy import save_file
 from sklearn.base import clone
 
@@ -77,7 +78,21 @@ def test_every_form_of_a_graph_gives_the_same(tmp_path):
     listed.write_csv(tmp_path / "edges.csv")
     expected = refine(scores, method="dasd", train_labels=labels).drop("id")
     upper = np.triu(graph.weights[::-1, ::-1])
-    for form in (graph, edges, square, listed, tmp_path / "edges.csv", upper):
+    square.to_csv(tmp_path / "square.csv")
+    square.iloc[::-1].to_parquet(tmp_path / "square.parquet")
+    renamed = pd.DataFrame(listed.rows(), columns=["a", "b", "w"])
+    squares = square, square.iloc[::-1], pl.DataFrame(graph.weights, graph.concepts)
+    bare = upper, upper.tolist(), csr_array(upper)
+    for form in (
+        graph,
+        edges,
+        listed,
+        listed.rows(),
+        renamed,
+        *squares,
+        *bare,
+        *tmp_path.iterdir(),
+    ):
         refined = refine(scores, method="dasd", graph=form)
         np.testing.assert_allclose(refined.drop("id"), expected, atol=1e-6)
 

@@ -23,6 +23,7 @@ def read(tmp_path):
         "source,target,weight\ncar,traffic light,1\nsky,car,-0.5\n",
         "\ufeffMy graph\r\n\r\nWeight;From;To;Note\r\n1;car;traffic light;sure\r\n-0,5;sky;car\r\n",
         "a,b,weight\ncar,traffic light,\nsky,car,-0.5\n",
+        "scale,weight,2\ncar,traffic light\nfrom,to,1\nsky,car,-0.5\n",
         "# typed by hand\nCar, Traffic Light\n\nsky, car, -.5\ncar, boat\n",
         "car traffic_light\nsky   car  -0.5\n",
         'car "traffic light"\nsky\tcar\t-0.5\n',

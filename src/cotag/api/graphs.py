@@ -24,10 +24,12 @@ from cotag.context.options import column_numbers, require_choice
 from cotag.context.scaling import Scale, Scaling
 from cotag.errors import CotagError
 from cotag.tables.align import ABSENT, concept_positions
-from cotag.tables.edges import EdgeList, read_edges
+from cotag.tables.edges import EdgeList, listed_edges, read_edges
 from cotag.tables.labels import as_labels
 from cotag.tables.matrices import as_matrix
+from cotag.tables.scores import as_scores
 from cotag.tables.sources import is_npy
+from cotag.tables.table import numbered
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,32 +108,53 @@ def concept_graph(
         table = open_table(scores, "scores")
         check_size(len(concepts := table.outline.concepts))
         weights = signed_edges(Scaling.learn(table, scale).moments(table).correlation, neighbours)
-    else:
-        listed = edges if isinstance(edges, EdgeList) else read_edges(edges)
+    elif listed := _as_edges(edges):
         check_size(len(concepts := listed.concepts))
         weights = listed.matrix(concepts)
+    else:
+        raise CotagError("a bare matrix names no concepts; give an edge list")
     return ConceptGraph(concepts, np.where(np.isin(np.sign(weights), DIRECTIONS[sign]), weights, 0))
 
 
 def graph_matrix(graph: Any, concepts: Sequence[str]) -> tuple[Floats, list[str]]:
     """A caller's graph over `concepts`, by name if it has names, and the names left out of it."""
     check_size(len(concepts))
-    if isinstance(graph, str | os.PathLike) and not is_npy(Path(graph)):
-        graph = read_edges(graph)
-    elif hasattr(graph, "columns"):
-        graph = _from_frame(graph)
-    if isinstance(graph, ConceptGraph):
-        graph = graph.edges
-    if isinstance(graph, EdgeList):
-        places = concept_positions(graph.concepts, concepts)
-        return graph.matrix(concepts), list(compress(graph.concepts, places == ABSENT))
-    return checked_graph(as_matrix(graph, "graph")[0], len(concepts)), []
+    if (edges := _as_edges(graph)) is not None:
+        places = concept_positions(edges.concepts, concepts)
+        return edges.matrix(concepts), list(compress(edges.concepts, places == ABSENT))
+    dense = graph.toarray() if hasattr(graph, "toarray") else graph
+    return checked_graph(as_matrix(dense, "graph")[0], len(concepts)), []
 
 
-def _from_frame(frame: Any) -> ConceptGraph | EdgeList:
-    names = tuple(map(str, frame.columns))
-    if names == ("source", "target", "weight"):
-        first, second = (tuple(map(str, frame[end])) for end in names[:2])
-        weights = as_matrix([frame["weight"]], "the graph's weights")[0][0]
-        return EdgeList(first, second, weights)
-    return ConceptGraph(names, checked_graph(as_matrix(frame, "graph")[0], len(names)))
+def _as_edges(graph: Any) -> EdgeList | None:
+    """The edges of any form of graph that names its concepts; None for a bare matrix."""
+    if isinstance(graph, ConceptGraph | EdgeList):
+        return graph if isinstance(graph, EdgeList) else graph.edges
+    if isinstance(graph, str | os.PathLike):
+        if is_npy(Path(graph)):
+            return None
+        try:
+            return read_edges(graph)
+        except CotagError:
+            if square := _square_edges(graph):
+                return square
+            raise
+    if hasattr(graph, "columns"):
+        return _square_edges(graph) or listed_edges(graph)
+    rows = graph if isinstance(graph, list | tuple) else []
+    is_named = any(isinstance(row, list | tuple) and str in map(type, row) for row in rows[:1])
+    return listed_edges(rows) if is_named else None
+
+
+def _square_edges(given: Any) -> EdgeList | None:
+    """The edges of a table with a column and a row for each concept, if this is one."""
+    try:
+        table = as_scores(given, "graph", precise=True)
+    except CotagError:
+        return None
+    size = len(table.concepts)
+    is_numbered = table.ids.equals(numbered(size))
+    rows = np.arange(size) if is_numbered else concept_positions(table.concepts, list(table.ids))
+    if len(table.ids) != size or ABSENT in rows or table.remarks:
+        return None
+    return EdgeList.from_matrix(checked_graph(table.values[rows], size), table.concepts)

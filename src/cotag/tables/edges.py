@@ -5,9 +5,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -22,7 +22,7 @@ from cotag.tables.text import MAX_TITLE_LINES, SEPARATORS, read_text, split
 
 MAX_EDGES = 1_000_000
 END_HEADINGS = re.compile(r"source|target|from|to|first|second|(concept|node) ?[12ab]?|neighbou?r")
-WEIGHT_HEADINGS = ("weight", "correlation", "affinity")
+WEIGHT_HEADINGS = ("weight", "w", "correlation", "affinity", "similarity", "strength")
 DASH = re.compile(r"\s+(?:-{1,2}|–|—|<?->)\s+")
 # Comments, code fences, Excel's hint and blank rows. `#tbt,party` is an edge between hashtags.
 NO_EDGE = re.compile(r"#[\s#].*|#[^,;\t]*|```.*|sep=.?|[,;\s]*")
@@ -89,27 +89,35 @@ def read_edges(path: str | os.PathLike[str]) -> EdgeList:
     line that starts with `# ` is a comment.
     """
     path = Path(path)
-    rows = list(islice(_parquet_rows(path) if is_parquet(path) else _rows(path), MAX_EDGES + 2))
+    if is_parquet(path):
+        return listed_edges(read_parquet(path), str(path))
+    return _parsed(_rows(path), str(path))
+
+
+def listed_edges(given: Any, source: str = "graph") -> EdgeList:
+    """The edges in a pandas or Polars frame, or in a list of tuples, one to a row."""
+    if is_frame := hasattr(given, "columns"):
+        given = chain([given.columns], zip(*(given[name] for name in given.columns), strict=True))
+    cells = (["" if cell is None else str(cell) for cell in row] for row in given)
+    return _parsed(enumerate(cells, 0 if is_frame else 1), source)
+
+
+def _parsed(lines: Iterable[Row], source: str) -> EdgeList:
+    rows = list(islice(lines, MAX_EDGES + 2))
     if len(rows) > MAX_EDGES + 1:
-        raise CotagError(f"{path} has more than the limit of {MAX_EDGES:,} edges")
+        raise CotagError(f"{source} has more than the limit of {MAX_EDGES:,} edges")
     edges: dict[frozenset[str], tuple[str, str, float]] = {}
     for number, cells in _below_header(rows):
-        edge = first, second, weight = _edge(cells, f"{path}, row {number}")
+        edge = first, second, weight = _edge(cells, f"{source}, row {number}")
         earlier = edges.setdefault(frozenset(map(concept_key, (first, second))), edge)[2]
         if not math.isclose(weight, earlier, rel_tol=1e-5):
             raise CotagError(
-                f"{path}, row {number}: {quoted(first)} and {quoted(second)} are already joined "
+                f"{source}, row {number}: {quoted(first)} and {quoted(second)} are already joined "
                 f"with weight {earlier:g}; edges have no direction, so keep one"
             )
     kept = edges.values()
     firsts, seconds = tuple(edge[0] for edge in kept), tuple(edge[1] for edge in kept)
-    return EdgeList(firsts, seconds, np.array([edge[2] for edge in kept]), str(path))
-
-
-def _parquet_rows(path: Path) -> Iterator[Row]:
-    frame = read_parquet(path)
-    for number, cells in enumerate([frame.columns, *frame.head(MAX_EDGES + 1).rows()]):
-        yield number, ["" if cell is None else str(cell) for cell in cells]
+    return EdgeList(firsts, seconds, np.array([edge[2] for edge in kept]), source)
 
 
 def _rows(path: Path) -> Iterator[Row]:
@@ -137,7 +145,8 @@ def _below_header(rows: list[Row]) -> list[Row]:
         weight = [at for at, key in enumerate(keys) if key in WEIGHT_HEADINGS]
         if len(ends) != 2 and weight and len(keys) == 3:
             ends = [at for at in range(3) if at != weight[0]]
-        if len(ends) == 2:
+        # "scale, weight, 0.5" is an edge.
+        if len(ends) == 2 and not re.fullmatch(r"[-+]?[\d.,]+", cells[-1]):
             return [
                 (number, _picked(row, ends + weight[:1], len(keys)))
                 for number, row in rows[position + 1 :]
