@@ -103,6 +103,18 @@ def test_label_correlation_leaves_out_unjudged_entries_pair_by_pair(seed, unjudg
     np.testing.assert_allclose(label_correlation(labels), expected, atol=1e-12)
 
 
+@pytest.mark.parametrize("share", [0, 0.01, 0.5])
+@pytest.mark.parametrize("order", "CF")
+def test_sparse_and_dense_labels_have_pearsons_correlation(share, order):
+    labels = np.asarray(np.random.default_rng(0).random((5000, 60)) < share, np.float32, order)
+    expected = pd.DataFrame(labels).corr().fillna(0)
+    np.testing.assert_allclose(label_correlation(labels), expected, atol=1e-12)
+
+
+def test_the_first_of_tied_edges_are_kept():
+    assert np.count_nonzero(strongest_edges(np.ones((5, 5)), 2), axis=1).tolist() == [4, 4, 2, 2, 2]
+
+
 @given(seed=st.integers(0, 99), k=st.integers(1, 12))
 def test_an_edge_stays_if_either_end_has_it_among_its_strongest(seed, k):
     correlation = np.corrcoef(literal.made_up(30, 10, seed)[0].T)

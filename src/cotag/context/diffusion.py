@@ -11,7 +11,7 @@ import numpy as np
 
 from cotag.arrays import Floats, Mask
 from cotag.context.graph import normalised
-from cotag.context.moments import cosines
+from cotag.context.moments import inverse_lengths
 from cotag.errors import CotagError
 
 Sign: TypeAlias = Literal["positive", "negative", "both"]
@@ -68,11 +68,11 @@ def cubic_kernel(
 
 def _link_nearest(affinity: Floats, gram: Floats, linked: Mask, rate: float) -> None:
     """Add rate · (A + Aᵀ)/2 to `affinity`, where A holds each concept's largest cosine."""
-    similarity = cosines(gram)
+    inverse = inverse_lengths(gram) * linked
+    similarity = gram * inverse
     np.fill_diagonal(similarity, 0)
-    similarity[:, ~linked] = 0
     concepts = np.flatnonzero(linked)
     nearest = similarity.argmax(axis=1)[concepts]
-    gain = rate / 2 * similarity[concepts, nearest]
+    gain = rate / 2 * similarity[concepts, nearest] * inverse[concepts]
     affinity[concepts, nearest] += gain
     affinity[nearest, concepts] += gain

@@ -1,8 +1,10 @@
 """The concept graph: a symmetric concept × concept matrix whose sign tells + edges from −."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from cotag.arrays import Floats
+from cotag.arrays import Floats, Mask
 from cotag.errors import CotagError
 from cotag.learning.blocks import map_blocks
 
@@ -10,6 +12,8 @@ NEIGHBOURS = 6
 """Edges kept for each concept in Jiang et al., section 6."""
 MAX_CONCEPTS = 5000
 """The graph is a dense matrix, and diffusion takes time in the cube of its side."""
+CELLS_A_PAIR = 4
+"""Listing a pair of positives takes as long as a dense product does on about this many labels."""
 
 
 def check_size(concepts: int) -> None:
@@ -23,21 +27,11 @@ def label_correlation(labels: Floats) -> Floats:
 
     It is 0 where either concept is constant over those items.
     """
-
-    def counts(rows: slice) -> Floats:
-        positive = (labels[rows] == 1).astype(np.float32)
-        judged = ~np.isnan(labels[rows])
-        sums = np.empty((3, labels.shape[1], labels.shape[1]))
-        sums[0] = positive.T @ positive
-        if judged.all():
-            sums[1], sums[2] = sums[0].diagonal()[:, None], len(judged)
-        else:
-            known = judged.astype(np.float32)
-            sums[1], sums[2] = positive.T @ known, known.T @ known
-        return sums
-
-    nothing = np.zeros((3, labels.shape[1], labels.shape[1]))
-    both, first, items = sum(map_blocks(counts, len(labels)), nothing)
+    both = _summed(lambda block: _pair_counts(block == 1), labels)
+    if np.isnan(labels.sum()):
+        first, items = _summed(_judged_counts, labels)
+    else:
+        first, items = both.diagonal()[:, None], len(labels)
     variance = first * (items - first)
     spread = np.sqrt(variance * variance.T)
     correlation: Floats = (items * both - first * first.T) / np.where(spread > 0, spread, np.inf)
@@ -45,13 +39,14 @@ def label_correlation(labels: Floats) -> Floats:
 
 
 def strongest_edges(affinity: Floats, k: int = NEIGHBOURS) -> Floats:
-    """The positive edges that either end has among its `k` strongest."""
+    """The positive edges that either end has among its `k` strongest; the first of a tie wins."""
     if k < 1:
         raise CotagError(f"neighbours is {k}; it must be at least 1")
     weights = np.maximum(affinity, 0)
     np.fill_diagonal(weights, 0)
-    kept = np.zeros(weights.shape, bool)
-    np.put_along_axis(kept, np.argsort(-weights, axis=1, kind="stable")[:, :k], True, axis=1)
+    weakest = np.sort(weights, axis=1)[:, -k:][:, :1]
+    kept, tied = weights > weakest, weights == weakest
+    kept |= tied & (tied.cumsum(axis=1) <= k - kept.sum(axis=1, keepdims=True))
     return np.where(kept | kept.T, np.maximum(weights, weights.T), 0)
 
 
@@ -79,3 +74,29 @@ def normalised(graph: Floats) -> Floats:
     degrees = weights.sum(axis=1)
     inverse = 1 / np.sqrt(np.where(degrees > 0, degrees, np.inf))
     return np.asarray(weights * np.outer(inverse, inverse))
+
+
+def _summed(counts: Callable[[Floats], Floats], labels: Floats) -> Floats:
+    total = counts(labels[:0]).astype(np.float64)
+    for part in map_blocks(lambda rows: counts(labels[rows]), len(labels)):
+        total += part
+    return total
+
+
+def _pair_counts(positive: Mask) -> Floats:
+    """PᵀP. Most items have few positives, and then it is quicker to list their pairs."""
+    width = positive.shape[1]
+    items, concepts = np.divmod(np.flatnonzero(positive), width)
+    partners = np.bincount(items)[items]
+    if partners.sum() * CELLS_A_PAIR > positive.size:
+        dense = positive.astype(np.float32)
+        return dense.T @ dense
+    shift = np.repeat(items.searchsorted(items) - (partners.cumsum() - partners), partners)
+    pairs = np.repeat(concepts * width, partners) + concepts[np.arange(len(shift)) + shift]
+    return np.bincount(pairs, minlength=width**2).reshape(width, width).astype(np.float32)
+
+
+def _judged_counts(labels: Floats) -> Floats:
+    """For each pair, the items judged for both: those where the first is positive, and all."""
+    judged = (~np.isnan(labels)).astype(np.float32)
+    return np.stack([(labels == 1).astype(np.float32).T @ judged, judged.T @ judged])

@@ -129,7 +129,8 @@ class Labels:
     @classmethod
     def of(cls, values: Floats) -> "Labels":
         """Keep the rows of a whole table's labels that hold a judgement."""
-        rows = np.flatnonzero(~np.isnan(np.fmax.reduce(values, axis=1)))
+        blank = np.isnan(values[:, 0])
+        rows = np.flatnonzero(~np.isnan(values).all(axis=1) if blank.any() else ~blank)
         return cls(rows, values if len(rows) == len(values) else values[rows])
 
 

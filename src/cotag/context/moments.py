@@ -49,7 +49,8 @@ class Moments:
     @property
     def correlation(self) -> Floats:
         """Pearson's correlation of the columns; 0 for a constant one."""
-        return cosines(self.scatter)
+        inverse = inverse_lengths(self.scatter)
+        return np.asarray(self.scatter * inverse * inverse[:, None])
 
     def standardised(self, centre: Floats, spread: Floats) -> "Moments":
         """The moments of (S − centre) / spread."""
@@ -58,8 +59,7 @@ class Moments:
         )
 
 
-def cosines(gram: Floats) -> Floats:
-    """The cosines between vectors, given their inner products; 0 for a vector of no length."""
+def inverse_lengths(gram: Floats) -> Floats:
+    """1 / the length of each vector, given their inner products; 0 for a vector of no length."""
     squares = gram.diagonal()
-    inverse = 1 / np.sqrt(np.where(squares > 0, squares, np.inf))
-    return np.asarray(gram * inverse * inverse[:, None])
+    return np.asarray(1 / np.sqrt(np.where(squares > 0, squares, np.inf)))

@@ -68,8 +68,9 @@ def label_values(sheet: Sheet, names: Sequence[str]) -> Floats:
 
 
 def _checked(matrix: NDArray[Any], place: Callable[[int, int], str]) -> Floats:
-    is_label = (matrix == 0) | (matrix == 1) | (matrix != matrix)
-    if not is_label.all():
+    is_label = matrix == 0
+    is_label |= matrix == 1
+    if not (is_label.all() or (is_label := is_label | np.isnan(matrix)).all()):
         row, column = map(int, np.unravel_index(is_label.argmin(), matrix.shape))
         raise CotagError(
             f"{place(row, column)} is {matrix[row, column]:g}; use 1, 0, or nothing for unjudged"

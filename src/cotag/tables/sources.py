@@ -17,8 +17,6 @@ from cotag.tables.text import POLARS_ERRORS, Text, first_line, parse_sheet, read
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 SEPARATOR_OF_SUFFIX = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}
-COMPRESSION: Any = "snappy"
-"""Scores hardly compress, so the fastest codec that every reader has loses nothing."""
 
 
 def is_parquet(path: Path) -> bool:
@@ -75,7 +73,8 @@ def write_frame(frame: pl.DataFrame, path: Path, inputs: Iterable[object] = ()) 
     with replacing(path, inputs) as scratch, scratch.open("wb") as file:
         try:
             if is_parquet(path):
-                frame.write_parquet(file, compression=COMPRESSION, statistics=False)
+                # Scores hardly compress, and labels are run-length encoded anyway.
+                frame.write_parquet(file, compression="uncompressed", statistics=False)
             else:
                 guarded(frame).write_csv(file, separator=separator_for(path))
         except POLARS_ERRORS as error:

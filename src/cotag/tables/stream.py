@@ -18,7 +18,7 @@ from cotag.errors import CotagError
 from cotag.output import replacing
 from cotag.tables.scores import identified, outline_of, score_values
 from cotag.tables.sheet import ROLES, UNNAMED, Sheet, check_concepts, make_sheet, role_of
-from cotag.tables.sources import COMPRESSION, is_parquet, read_parquet, separator_for
+from cotag.tables.sources import is_parquet, read_parquet, separator_for
 from cotag.tables.spreadsheet import guarded
 from cotag.tables.table import ScoreTable, numbered
 from cotag.tables.text import POLARS_ERRORS, first_line
@@ -88,7 +88,7 @@ def write_tables(tables: Iterable[ScoreTable], path: Path, inputs: Iterable[obje
 def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
     part = next(frames).to_arrow()
     with pq.ParquetWriter(
-        file, part.schema, compression=COMPRESSION, use_dictionary=False, write_statistics=False
+        file, part.schema, compression="none", use_dictionary=False, write_statistics=False
     ) as writer:
         writer.write_table(part)
         for frame in frames:
