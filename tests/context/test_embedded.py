@@ -122,6 +122,26 @@ def test_a_run_of_yeses_does_not_lift_everything():
     assert np.mean(scores[made.labels[:, 0] == 0] > 0) < 0.02
 
 
+def test_hundreds_of_yeses_alone_leave_most_other_items_low():
+    made = world(6000, 4)
+    fit, refined = fitted(made)
+    rows, others = np.flatnonzero(made.labels[:, 0]), made.labels[:, 0] == 0
+    scores = learned(made, fit, 0, rows, np.ones(len(rows)))
+    assert len(rows) > 200
+    assert np.mean(scores[others] - refined[others, 0]) < 1
+
+
+def test_a_large_field_is_explained_by_its_most_unusual_concepts(monkeypatch):
+    made = world(1500, 30)
+    fit, refined = fitted(made)
+    asked = 7, fit.scorers.column(7), made.embeddings[refined[:, 7].argmax()], made.embeddings
+    whole = fit.influences(*asked)
+    monkeypatch.setattr("cotag.context.embedded.fit.MOST_ATTRIBUTED", 10)
+    part = fit.influences(*asked)
+    assert part.argmax() == whole.argmax() == 7
+    assert not np.allclose(part, whole)
+
+
 def test_examples_teach_a_concept_whose_name_says_nothing():
     made = world(1500, 30)
     fit, _ = fitted(made)

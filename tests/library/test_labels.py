@@ -2,8 +2,10 @@
 
 import polars as pl
 import pytest
+from scipy.special import logit
 
 from cotag import CotagError, Library
+from cotag.context.embedded import presence
 from tests.library.fakes import ColourDetector, write_photo
 from tests.library.painted import ids, painted_library
 
@@ -41,11 +43,14 @@ def test_a_judged_item_shows_as_judged_and_its_like_follows(library):
     assert after.learned < 0
 
 
-def test_a_no_does_not_empty_the_page(library, monkeypatch):
-    monkeypatch.setattr("cotag.context.embedded.presence.EVIDENCE_NEEDED", 1e6)
-    assert library.search("red") == []
-    library.judge("night/yellow.png", "red", False)
-    assert "day/red.png" in ids(library.search("red"))
+@pytest.mark.parametrize("burden", [0.99, 1.01])
+def test_a_no_neither_empties_the_page_nor_fills_it(library, monkeypatch, burden):
+    best = library.search("red", top=presence.WITNESSES)
+    evidence = sum(logit(hit.score) - presence.DOUBT for hit in best)
+    monkeypatch.setattr(presence, "FULL_BURDEN_ITEMS", 1)
+    monkeypatch.setattr(presence, "EVIDENCE_NEEDED", burden * evidence)
+    library.judge(best[0].id, "red", False)
+    assert bool(library.search("red")) == (burden < 1)
 
 
 def test_a_correction_changes_its_own_concept_only(library):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cotag import CotagError, Filters, Library
-from cotag.library import fitting, ranking
+from cotag.library import fitting, order
 from cotag.library.derived import Shelf
 from tests.library.fakes import ColourDetector, open_colours, write_photo
 from tests.library.painted import ids, painted_library
@@ -206,7 +206,7 @@ def test_the_cap_per_file_matches_a_loop(pairs, cap):
     for at in sorted(range(len(pairs)), key=lambda at: -scores[at]):
         if sum(files[other] == files[at] for other in kept) < cap:
             kept.append(at)
-    assert ranking._best_capped(scores, files, cap, 2)[:2].tolist() == kept[:2]
+    assert order.best_capped(scores, files, cap, 2)[:2].tolist() == kept[:2]
 
 
 def test_a_shelf_mends_a_torn_row_and_leaves_no_hole(tmp_path):
@@ -259,3 +259,10 @@ def test_embedding_the_lexicon_shows_progress(tmp_path):
     shares = [done / total for stage, done, total in steps if stage == fitting.READING]
     assert (shares[0], shares[-1], shares) == (0, 1, sorted(shares))
     assert len(shares) > 10
+
+
+def test_new_words_are_present_where_the_detector_itself_is_sure(library, monkeypatch):
+    monkeypatch.setattr("cotag.context.embedded.presence.EVIDENCE_NEEDED", 1e6)
+    library.teach("deep red")
+    assert set(ids(library.search("bright red"))) == set(ids(library.search("deep red"))) == RED
+    assert library.search("bright purple") == library.search("red") == []

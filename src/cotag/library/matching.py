@@ -44,7 +44,7 @@ def match(scoring: Scoring, query: Query, *, raw: bool) -> Matches:
     scores[term.judged.rows] = term.judged.labels
     hits = column > (MATCH if present else np.inf)
     hits[term.judged.rows] = term.judged.labels == 1
-    return Matches(probabilities(scoring.column(term, raw=True)) if raw else scores, hits)
+    return Matches(probabilities(scoring.scan(term.raw)) if raw else scores, hits)
 
 
 def resemble(scoring: Scoring, embedding: Floats) -> Matches:

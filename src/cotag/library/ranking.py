@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from cotag.arrays import Floats, Ints, Mask
+from cotag.arrays import Mask
 from cotag.errors import CotagError
 from cotag.library.catalogue import Catalogue
 from cotag.library.judgements import Judged
 from cotag.library.matching import Matches
+from cotag.library.order import best, best_capped
 from cotag.library.places import UNDER, under
 from cotag.library.records import Filters, Hit
 from cotag.media.walk import canonical
@@ -42,32 +43,11 @@ def rank(
     if filters.per_file is None:
         order = best(scores, page.stop)
     else:
-        order = _best_capped(scores, catalogue.items["file"][spans[0]], filters.per_file, page.stop)
+        order = best_capped(scores, catalogue.items["file"][spans[0]], filters.per_file, page.stop)
     spans, scores = spans[:, order[page]], scores[order[page]]
     peaks = [first + matches.scores[first : last + 1].argmax() for first, last in spans.T.tolist()]
     rows = np.array(peaks, np.int64)
     return catalogue.hits(rows, scores, judged.at(rows), spans)
-
-
-def best(scores: Floats, count: int | None) -> Ints:
-    """The positions of the highest scores, in order; ties go by position."""
-    least = np.partition(scores, -count)[-count] if count and count < len(scores) else -np.inf
-    chosen = np.flatnonzero(scores >= least)
-    return chosen[np.argsort(-scores[chosen], kind="stable")][:count]
-
-
-def _best_capped(scores: Floats, files: Ints, cap: int, count: int | None) -> Ints:
-    """As `best`, with at most `cap` from a file. Looks no further down than it must."""
-    depth = count or len(scores)
-    while True:
-        depth *= 8
-        order = best(scores, depth)
-        by_file = np.argsort(files[order], kind="stable")
-        sorted_files = files[order][by_file]
-        place = np.arange(len(order)) - np.searchsorted(sorted_files, sorted_files)
-        kept = order[np.sort(by_file[place < cap])]
-        if depth >= len(scores) or len(kept) >= (count or 0):
-            return kept
 
 
 def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:

@@ -40,6 +40,8 @@ class Term:
     concept: Concept
     slot: str
     is_free: bool
+    is_new: bool
+    """Outside the lexicon, as free text and taught concepts are."""
     index: int | None
     """Its place among the concepts that give context."""
     raw: Scorers
@@ -90,7 +92,7 @@ class Scoring:
         def make() -> Term:
             raw, prior = self._by_name(wordings(self._detector(), (concept,)))
             index = self.vocabulary.positions.get(key)
-            return Term(concept, slot, True, index, raw, prior, prior, UNJUDGED)
+            return Term(concept, slot, True, True, index, raw, prior, prior, UNJUDGED)
 
         return self._derived.remember(slot, (concept, self.fit), make)
 
@@ -108,17 +110,20 @@ class Scoring:
         """Of all concepts."""
         return [self.term_of(concept) for concept in self.vocabulary.concepts]
 
-    def column(self, term: Term, *, raw: bool = False) -> Floats:
+    def column(self, term: Term) -> Floats:
         """The log-odds of every row, whatever its label. Unused rows hold anything."""
-        whole = slice(0, self.catalogue.length)
-        if raw:
-            return self._scan(term.raw, whole)[:, 0]
         if term.is_free:
             basis = term, self.catalogue.state
             return self._derived.remember(
-                f"{term.slot}/column", basis, lambda: self._scan(term.scorer, whole)[:, 0]
+                f"{term.slot}/column", basis, lambda: self.scan(term.scorer)
             )
-        return self._shelf(term).rows(whole.stop, lambda rows: self._scan(term.scorer, rows)[:, 0])
+        return self._shelf(term).rows(
+            self.catalogue.length, lambda rows: self._scan(term.scorer, rows)[:, 0]
+        )
+
+    def scan(self, scorer: Scorers) -> Floats:
+        """The log-odds of every row by one scorer, worked out afresh."""
+        return self._scan(scorer, slice(0, self.catalogue.length))[:, 0]
 
     def scores(self, terms: Sequence[Term], rows: Ints, *, raw: bool = False) -> Floats:
         """Rows × terms in 0–1. Unless `raw`, a judged item has its label as its score."""
@@ -170,13 +175,13 @@ class Scoring:
     def _learn(self, concept: Concept, key: str) -> Term:
         slot, judged = f"concepts/{digest(key)}", judged_rows(self.catalogue, key)
         index = self.vocabulary.positions.get(key)
+        is_new = index is None or index >= len(self.vocabulary.lexicon)
         if index is not None:
             raw, prior = self.fit.raw.column(index), self.fit.scorers.column(index)
         else:
             raw, prior = self._by_name(self._name_logits(concept, slot))
         scorer = prior
         if len(judged.rows):
-            is_new = index is None or index >= len(self.vocabulary.lexicon)
             lesson = Lesson(judged.rows, judged.labels, is_new)
             scorer = self._derived.keep(
                 f"{slot}/lesson",
@@ -184,7 +189,7 @@ class Scoring:
                 Scorers,
                 lambda: lesson.learned(prior, self.fit, self.load),
             )
-        return Term(concept, slot, False, index, raw, prior, scorer, judged)
+        return Term(concept, slot, False, is_new, index, raw, prior, scorer, judged)
 
     def load(self, rows: Ints) -> tuple[Floats, Floats]:
         """The embeddings and levels of some rows."""

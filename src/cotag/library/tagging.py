@@ -12,7 +12,7 @@ from cotag.context.graph import strongest_edges
 from cotag.context.moments import Moments
 from cotag.detectors.lexicon import Concept
 from cotag.library.catalogue import as_label
-from cotag.library.ranking import best
+from cotag.library.order import best
 from cotag.library.records import ConceptSummary, Explanation, Hit, Tag, TaggedItem
 from cotag.library.scoring import Scoring, Term
 from cotag.library.verdicts import verdict

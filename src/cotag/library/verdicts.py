@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cotag.arrays import Ints
 from cotag.context.auto.columns import probabilities
 from cotag.context.embedded.presence import MATCH, is_present, tag_threshold
+from cotag.library.order import best
 from cotag.library.scoring import Scoring, Term
+
+CANDIDATES = 64
+"""The best items of a concept in doubt, about which the detector itself is asked."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +31,27 @@ def verdict(scoring: Scoring, term: Term) -> Verdict:
         open_ = catalogue.census.live.copy()
         open_[term.judged.rows] = False
         column, yes = scoring.column(term), int(term.judged.labels.sum())
-        likely = column[np.flatnonzero((column > MATCH) & open_)]
-        # Labels show that the concept matters, and a no must not empty the page of hits.
-        if not (yes or is_present(likely, 0 if len(term.judged.rows) else len(catalogue))):
+        rows = np.flatnonzero((column > MATCH) & open_)
+        likely = column[rows]
+        if not (
+            yes
+            or is_present(likely, len(catalogue))
+            or (len(term.judged.rows) and is_present(likely, 0) and _was_present(scoring, term))
+            or (term.is_new and _detector_is_sure(scoring, term, rows[best(likely, CANDIDATES)]))
+        ):
             return Verdict(False, np.inf, 0)
         threshold = tag_threshold(likely)
         return Verdict(True, threshold, yes + int((probabilities(likely) >= threshold).sum()))
 
     return catalogue.derived.remember(f"{term.slot}/verdict", (term, catalogue.state), judge)
+
+
+def _was_present(scoring: Scoring, term: Term) -> bool:
+    """Before any label. A no must neither empty the page of hits nor fill an empty one."""
+    catalogue = scoring.catalogue
+    return is_present(scoring.scan(term.prior)[catalogue.census.rows], len(catalogue))
+
+
+def _detector_is_sure(scoring: Scoring, term: Term, rows: Ints) -> bool:
+    """Context holds "two zebras" down, as it shares its items with the lexicon's "zebra"."""
+    return bool((term.raw.log_odds(*scoring.load(rows)) > 0).any())

@@ -14,6 +14,8 @@ LEAST_TO_DIFFUSE = 20
 """Fewer items cannot standardise a column, as diffusion needs."""
 ATTRIBUTION_PENALTY = 0.1
 """Relative to a score's mean variance: like concepts share the credit instead of cancelling."""
+MOST_ATTRIBUTED = 1024
+"""Concepts that may share the credit, which costs their number cubed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +51,15 @@ class Fit:
         own, usual = self.field.logits.decision(item), logits.mean(axis=0)
         shares = self.field.weights * np.exp(TEMPER * (np.stack([own, usual]) - own.max()))
         rivalry = np.log1p(np.maximum((shares[1] - shares[0]) / shares[0].sum(), -0.999))
-        centred, opinions = logits - usual, scorer.linear.decision(sample)[:, 0]
+        is_own = np.arange(len(own)) == concept
+        unusual = np.argsort(np.where(is_own, -np.inf, -abs(own - usual)))[:MOST_ATTRIBUTED]
+        centred, opinions = (logits - usual)[:, unusual], scorer.linear.decision(sample)[:, 0]
         gram = (centred.T @ centred).astype(np.float64)
         penalty = ATTRIBUTION_PENALTY * gram.diagonal().mean() + 1e-6
-        if concept is not None:
-            # The concept's own score takes all the credit it can.
-            gram[concept, concept] -= 0.999 * penalty
-        following = ridge_weights(gram, centred.T @ opinions, penalty)
+        # The concept's own score takes all the credit it can.
+        gram -= np.diag(0.999 * penalty * is_own[unusual])
+        following = np.zeros_like(own)
+        following[unusual] = ridge_weights(gram, centred.T @ opinions, penalty)
         return np.asarray(scorer.on_level * rivalry + following * (own - usual))
 
 

@@ -19,6 +19,8 @@ DIRECTION_PRIOR, SLOPE_PRIOR, BIAS_PRIOR = 2.0, 0.25, 1.0
 ANCHORS = 512
 ANCHOR_WEIGHT = 0.1
 """Unjudged items vote for their present scores, so that a run of yeses does not tag everything."""
+YESES_A_NO = 20
+"""Yeses weigh at most this much for each no, and this much alone: more only outvote the anchors."""
 MOST_OF_A_KIND = 2048
 # Log-odds from the likeness to a concept's examples, 1 being that of an example to itself.
 EXAMPLE_SLOPE, EXAMPLE_BIAS = 10.0, -4.0
@@ -49,6 +51,9 @@ class Lesson:
             return np.concatenate([np.empty((0, 1), np.float32), *blocks])[:, 0]
 
         chosen, weights = _informative(log_odds(self.rows), self.labels)
+        if len(examples):
+            share = YESES_A_NO * (1 + np.sum(self.labels == 0)) / self.labels.sum()
+            weights[self.labels[chosen] == 1] *= min(share, 1)
         anchors = np.setdiff1d(fit.rows[:: 1 + len(fit.rows) // ANCHORS], self.rows)
         return _corrected(
             prior,
