@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from scipy.sparse import csr_array
 from safetensors.numpy import save_file
+from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from cotag import CotagError, refine

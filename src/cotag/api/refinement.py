@@ -113,7 +113,8 @@ def refine(
     train_labels : array, frame or path, optional
         1, 0, or NaN for unjudged. Without `train_scores` they label rows of `scores`, and
         those rows get held-out predictions.
-    graph : edge list, `ConceptGraph` or concepts × concepts matrix, optional
+    graph : `ConceptGraph`, edges or concepts × concepts matrix, optional
+        Edges are (concept, concept, weight) rows in a file, a frame or a list.
     **more
         The other arguments of `prepare_refinement`, and the method's options.
 

@@ -1,5 +1,6 @@
 """`cotag refine`."""
 
+import os
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
@@ -37,7 +38,7 @@ def command(
     train_embeddings: Annotated[
         Path | None, _file("--train-embeddings", "auto: the same for the training scores.")
     ] = None,
-    graph: Annotated[Path | None, _file("--graph", "auto, sd, dasd: an edge list.")] = None,
+    graph: Annotated[Path | None, _file("--graph", "auto, sd, dasd: edges or a matrix.")] = None,
     save: Annotated[Path | None, _file("--save", "Also save the fitted refiner.")] = None,
     refiner: Annotated[
         Path | None, _file("--refiner", "Apply a saved refiner in place of fitting one.")
@@ -97,6 +98,8 @@ def command(
     ] = None,
 ) -> None:
     """Refine a score table with context; the same ids and columns come out."""
+    # OpenBLAS's idle threads would spin for 2²⁸ cycles, and slow the threads that work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "22")
     from cotag.api.opening import is_streamed
     from cotag.api.refinement import prepare_refinement
     from cotag.tables.sources import is_npy, is_parquet, separator_for

@@ -18,9 +18,9 @@ class HeldOut:
 
     def patch(self, refined: Floats, rows: Ints) -> Floats:
         """`refined`, the results for these rows of the table, with the held-out ones replaced."""
-        held = np.isin(rows, self.rows)
-        if not held.any():
+        if not len(self.rows):
             return refined
+        held = np.isin(rows, self.rows)
         patched = refined.copy(order="K")
         patched[held] = self.scores[self.rows.searchsorted(rows[held])]
         return patched
