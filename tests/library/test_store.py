@@ -77,3 +77,10 @@ def test_a_full_disk_is_a_message_and_the_store_goes_on(store):
         store.set_setting("large", "x" * 1_000_000)
     store.set_setting("large", "x" * 1_000_000)
     assert len(store.setting("large")) == 1_000_000
+
+
+def test_a_users_own_derived_folder_is_not_taken_over(tmp_path):
+    (tmp_path / "derived").mkdir()
+    with pytest.raises(CotagError, match="would delete"):
+        Store(tmp_path, create=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["derived"]

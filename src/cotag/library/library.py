@@ -31,7 +31,7 @@ from cotag.library.records import (
 )
 from cotag.library.scoring import Scoring
 from cotag.library.searching import Search
-from cotag.library.store import NotFound, Store, library_folder
+from cotag.library.store import DERIVED, NotFound, Store, library_folder
 from cotag.library.updating import Update
 from cotag.library.view import View
 from cotag.library.vocabulary import Edge, Source, read_choices
@@ -60,7 +60,7 @@ class Library:
     ) -> None:
         self._store = Store(library_folder(folder), create=create)
         self.folder = self._store.folder
-        self._derived = Derived(self.folder / "derived")
+        self._derived = Derived(self.folder / DERIVED)
         self._opened: Detector | None = None
 
     def __enter__(self) -> Self:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cotag.errors import CotagError
 from cotag.library.records import MediaFile
-from cotag.library.store import NotFound, Store
+from cotag.library.store import DERIVED, NotFound, Store
 from cotag.media.walk import canonical
 
 UNDER = "(path = :path OR path >= :first AND path < :end)"
@@ -163,7 +163,7 @@ def relink(store: Store, old: str | os.PathLike[str], new: str | os.PathLike[str
 def owns(store: Store, path: str | os.PathLike[str]) -> bool:
     """Whether a path is one of the library's own files, or indexed media."""
     real, folder = Path(path).resolve(), store.folder.resolve()
-    if real.is_relative_to(folder / "derived") or (
+    if real.is_relative_to(folder / DERIVED) or (
         real.parent == folder and real.name.startswith("library.db")
     ):
         return True

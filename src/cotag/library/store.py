@@ -13,6 +13,7 @@ from typing import Any
 from cotag.errors import CotagError
 
 FORMAT = 1
+DERIVED = "derived"
 APPLICATION_ID = int.from_bytes(b"cotg")
 BUSY_SECONDS = 600
 # SQLite's usual 4 kB page holds two embeddings and wastes a quarter of itself.
@@ -182,8 +183,14 @@ class Store:
 
         if self.folder.exists() and not self.folder.is_dir():
             raise CotagError(f"{self.folder} is a file; a library is a folder")
+        lock = self.folder / "create.lock"
+        if (self.folder / DERIVED).exists() and not lock.exists():
+            raise CotagError(
+                f'a library in {self.folder} would delete the "{DERIVED}" that is there; '
+                "choose another folder"
+            )
         self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / "create.lock"), self._explained():
+        with FileLock(lock), self._explained():
             if self._is_library():
                 return
             schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
