@@ -108,13 +108,32 @@ def test_media_and_the_library_are_never_overwritten(library, media, tmp_path, f
         ("xmp", {"beside": True}, "in place of -o"),
         ("csv", {"collection": "none"}, 'no list "none"'),
         ("csv", {"collection": "a", "query": "b"}, "not both"),
-        ("scores", {"query": "white"}, "nothing to export"),
+        ("scores", {"query": "white"}, "the search has no items; --all"),
+        ("vtt", {"filters": Filters(kind="photo")}, "the search has no videos$"),
     ],
 )
 def test_bad_options_get_a_message(library, tmp_path, format, options, message):
     with pytest.raises(CotagError, match=message):
         export(library, format, tmp_path / "out.csv", **options)
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_no_hits_are_reported_also_for_sidecars_beside_the_media(library):
+    with pytest.raises(CotagError, match="nothing to export"):
+        export(library, "xmp", query="white", beside=True)
+
+
+def test_the_command_says_when_out_is_not_the_one_file_it_seems(library, cli, tmp_path):
+    def messages(format, name, *options):
+        common = ["export", "--library", library.folder, "--format", format]
+        return cli(*common, "-o", tmp_path / name, *options).stderr
+
+    assert "tags.vtt is a folder" in messages("vtt", "tags.vtt")
+    assert "is a folder" not in messages("vtt", "subtitles")
+    assert "is a folder" not in messages("xmp", "one.xmp", "--top", 1)
+    assert "one frame rate" not in messages("edl", "cut.edl", "--top", 1)
+    library.index([write_video(tmp_path / "fast.mp4", [painted("cyan", 1)] * 50, rate=50)])
+    assert "one frame rate" in messages("edl", "cut.edl")
 
 
 def test_the_command(library, cli, tmp_path):

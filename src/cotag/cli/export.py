@@ -15,7 +15,12 @@ def command(
     format: Annotated[Format, typer.Option(help="What to write.")],
     out: Annotated[
         Path | None,
-        typer.Option("-o", "--output", metavar="OUT", help="A file; for vtt and xmp, a folder."),
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="OUT",
+            help="A file; for vtt and xmp of several sources, a folder.",
+        ),
     ] = None,
     library: LibraryOption = None,
     query: Annotated[str | None, typer.Option(metavar="Q", help="Only this search's hits.")] = None,
@@ -60,3 +65,7 @@ def command(
         say(f"Wrote {file}")
     if len(files) > FILES_NAMED:
         say(f"and {len(files) - FILES_NAMED:,} more files")
+    if format == "edl" and len(files) > 1:
+        say("An EDL has one frame rate and 999 events at most; fcp7 and otio keep a cut whole.")
+    elif out and out.suffix and out.is_dir():
+        say(f"{out} is a folder, because each source gets its own {format} file.")

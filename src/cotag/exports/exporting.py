@@ -72,4 +72,7 @@ def export(
         raise CotagError(f'the library has no list "{collection}"')
     # Loaded by name, so that a format pays only for its own libraries.
     writer = importlib.import_module(f"cotag.exports.{format}")
-    return list(writer.write(job, None if out is None else Path(out)))
+    files = list(writer.write(job, None if out is None else Path(out)))
+    if not files:
+        raise job.nothing("videos" if format == "vtt" else "items")
+    return files

@@ -97,6 +97,12 @@ class Job:
             return list(dict.fromkeys(hit.id for hit in self.hits()))
         return None if self.top is None else [entry.id for entry in self.entries()]
 
+    def nothing(self, wanted: str = "items") -> CotagError:
+        """The error for a selection without what the format needs."""
+        source = "library" if self.is_whole_library else "search" if self.is_search else "list"
+        advice = "; --all ranks everything anyway" if self.query and not self.all else ""
+        return CotagError(f"nothing to export: the {source} has no {wanted}{advice}")
+
     def safe(self, target: Path) -> Path:
         """The target, unless it is a video, a photo or a file of the library."""
         real = target.resolve()

@@ -51,7 +51,5 @@ def place_under(folder: Path, file: MediaFile) -> Path:
 def is_one_file(out: Path, suffix: str, sources: Iterator[T]) -> tuple[bool, Iterator[T]]:
     """Whether `out` names the only source's file rather than a folder, and the sources again."""
     first = list(islice(sources, 2))
-    if not first:
-        raise CotagError(f"nothing to export: no item of this selection makes a {suffix} file")
     alone = len(first) == 1 and out.suffix.lower() == suffix and not out.is_dir()
     return alone, chain(first, sources)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from cotag.errors import CotagError
 from cotag.exports.job import Job
 from cotag.tables.stream import write_tables
 
@@ -13,6 +12,6 @@ def write(job: Job, out: Path) -> Iterator[Path]:
     tables = job.library.score_tables(raw=job.raw, ids=job.ids())
     first = next(tables, None)
     if first is None:
-        raise CotagError("nothing to export: a score table needs at least one item")
+        raise job.nothing()
     write_tables(chain([first], tables), job.safe(out))
     yield out

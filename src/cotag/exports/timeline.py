@@ -67,7 +67,7 @@ class Timeline:
     def of(cls, job: Job) -> "Timeline":
         entries = list(islice(job.entries(), MAX_CLIPS + 1))
         if not entries:
-            raise CotagError("nothing to export: a timeline needs at least one item")
+            raise job.nothing()
         if len(entries) > MAX_CLIPS:
             raise CotagError(f"a timeline holds at most {MAX_CLIPS:,} clips; use --query or --top")
         files = {entry.file.number: entry.file for entry in entries}.values()
