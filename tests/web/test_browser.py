@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import opentimelineio as otio
 import pytest
 from playwright.sync_api import expect
+from scipy.special import logit
 
 from cotag import Library
 from cotag.library.records import Activity
@@ -20,6 +21,9 @@ SHOWN_COLOUR = """video => {
     const context = new OffscreenCanvas(1, 1).getContext("2d");
     context.drawImage(video, 0, 0, 1, 1);
     return [...context.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+}"""
+PRESS_TWICE = """(link, key) => {
+    for (const _ of [1, 2]) link.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
 }"""
 NEXT_EVENT = "(video, type) => new Promise(done => video.addEventListener(type, () => done()))"
 
@@ -83,6 +87,61 @@ def test_the_grid_loads_as_it_is_scrolled(page, library):
     expect(page.locator(".card")).to_have_count(60)
     page.locator(".card > a").first.press("End")
     expect(page.locator(".card")).to_have_count(library.info().items)
+
+
+def test_back_returns_to_the_hit_that_was_left(page, library):
+    page.goto("/")
+    page.locator(".card > a").first.press("End")
+    expect(page.locator(".card")).to_have_count(library.info().items)
+    page.keyboard.press("End")
+    last = card(page, shown_ids(page)[-1]).get_by_role("link")
+    last.press("m")
+    expect(page.get_by_role("heading", name="More like this")).to_be_visible()
+    expect(page.locator(".card > a").first).to_be_focused()
+    page.go_back()
+    expect(last).to_be_focused()
+    expect(last).to_be_in_viewport()
+
+
+def test_closing_the_viewer_leaves_the_keys_on_the_hit_seen_last(page):
+    page.goto("/?q=red&kind=photo")
+    links = page.locator(".card > a")
+    links.first.press("Enter")
+    page.get_by_role("dialog").get_by_role("button", name="Next").click()
+    expect(page).to_have_url(re.compile(f"item={shown_ids(page)[1]}"))
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(links.nth(1)).to_be_focused()
+
+
+@pytest.mark.parametrize(("key", "message"), [("y", "Withdrew"), ("c", "Removed")])
+def test_a_key_pressed_twice_in_haste_takes_itself_back(page, library, key, message):
+    page.goto("/?q=red")
+    page.locator(".card > a").first.evaluate(PRESS_TWICE, key)
+    expect(page.get_by_role("status")).to_contain_text(message)
+    assert (library.info().labels, library.collected("Selects")) == (0, [])
+
+
+def test_undoing_a_new_concept_takes_it_off_the_page(page):
+    page.goto("/?like=red0.png")
+    page.get_by_role("button", name="Teach as a concept").click()
+    page.get_by_label("Name").fill("my red")
+    page.keyboard.press("Enter")
+    expect(page.locator('.card[data-label="true"]')).to_have_count(1)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".heading")).to_contain_text("Free text")
+    expect(page.locator('.card[data-label="true"]')).to_have_count(0)
+
+
+def test_the_reasons_add_up_to_the_step_from_the_detectors_score(page, library):
+    page.goto("/?q=red&all=true")
+    hit = min(library.search("red", all=True, top=60), key=lambda hit: abs(hit.score - 0.5))
+    card(page, hit.id).get_by_role("link").click()
+    weights = page.get_by_title("Change in log-odds")
+    expect(weights.first).to_be_visible()
+    total = sum(float(text.replace("\N{MINUS SIGN}", "-")) for text in weights.all_inner_texts())
+    why = library.explain(hit.id, "red")
+    assert total == pytest.approx(logit(why.score) - logit(why.raw), abs=0.05)
 
 
 @pytest.mark.parametrize(

@@ -59,9 +59,14 @@ async function showPage(params) {
 }
 
 onAddress(async ({ again }) => {
-  if (again || pageAddress() !== shown.address)
-    await showPage(new URLSearchParams(location.search));
+  const before = shown.address;
+  const changed = again || pageAddress() !== before;
+  if (changed) await showPage(new URLSearchParams(location.search));
   await showItem(new URLSearchParams(location.search).get("item"));
+  // After a new search the keys act on its first hit, unless the user is busy with a control.
+  const searched = before && changed && location.pathname === "/";
+  if (searched && !document.activeElement.matches("a, button, input, select"))
+    main.querySelector(".card > a")?.focus({ preventScroll: true });
 });
 
 bindKeys(document, { "/": () => box.select(), "?": showHelp, u: undo });

@@ -1,6 +1,7 @@
 // The address holds all state, so that Back, reloading and bookmarks work.
 
 let listener;
+let returned = false;
 
 /** A path with a query. Empty values are left out, and a list repeats its name. */
 export function address(path, params = {}) {
@@ -22,7 +23,13 @@ export function pageAddress() {
   return amended({ item: null });
 }
 
+/** Whether Back or Forward led to the present address. */
+export function hasReturned() {
+  return returned;
+}
+
 export function go(target, { replace = false } = {}) {
+  returned = false;
   const again = target === location.pathname + location.search;
   const state = replace || again ? history.state : { from: amended({}) };
   history[replace || again ? "replaceState" : "pushState"](state, "", target);
@@ -30,13 +37,17 @@ export function go(target, { replace = false } = {}) {
 }
 
 export function refresh() {
+  returned = false;
   return listener({ again: true });
 }
 
 /** Call `show` now and whenever the address changes. Links within the app load no page. */
 export function onAddress(show) {
   listener = show;
-  addEventListener("popstate", () => show({}));
+  addEventListener("popstate", () => {
+    returned = true;
+    show({});
+  });
   addEventListener("click", (event) => {
     const target = event.target.closest("a[href^='/']:not([target])");
     if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;

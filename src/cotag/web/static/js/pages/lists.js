@@ -14,7 +14,7 @@ import { notice } from "../parts/notice.js";
 const listAddress = (name) => address("/lists", { name });
 
 export async function listsPage(params, signal) {
-  const name = params.get("name") ?? activeList();
+  const name = params.get("name") || activeList();
   const hits = await activate(name);
   const head = h("div", {}, await summary(name, hits));
   // The card of an entry that was taken off stays, so that it can be put back.

@@ -7,6 +7,8 @@ import { toast } from "../core/toast.js";
 import { turns } from "../core/turns.js";
 
 const inTurn = turns();
+// A toggle depends on the one before it, and on the entries that were loaded after that.
+const togglesInTurn = turns();
 let members = new Set();
 
 export function activeList() {
@@ -26,7 +28,11 @@ export function isCollected({ id }) {
   return members.has(id);
 }
 
-export async function toggleCollected({ id, start, end }) {
+export function toggleCollected(hit) {
+  return togglesInTurn(() => toggle(hit));
+}
+
+async function toggle({ id, start, end }) {
   const name = activeList();
   const adding = !members.has(id);
   await (adding ? post("list", { name, id, start, end }) : remove("list", { name, id }));

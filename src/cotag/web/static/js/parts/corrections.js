@@ -1,6 +1,6 @@
 // Labels and new concepts, each of which can be undone, the latest first.
 
-import { address, go } from "../core/address.js";
+import { address, go, refresh } from "../core/address.js";
 import { post, remove } from "../core/api.js";
 import { ask } from "../core/dialog.js";
 import { field, h } from "../core/dom.js";
@@ -13,9 +13,11 @@ const done = [];
 const inTurn = turns();
 
 /** Label an item yes or no. Giving the answer it already has withdraws the label. */
-export function judge({ id, label = null }, concept, answer) {
-  const value = answer === label ? null : answer;
+export function judge(hit, concept, answer) {
   return inTurn(async () => {
+    // Read in turn, since the answer before this one may have changed it.
+    const { id, label = null } = hit;
+    const value = answer === label ? null : answer;
     const report = await post("labels", { id, concept, value });
     done.push({ batch: report.batch, id, concept, value: label });
     announce("labelled", { id, concept, value });
@@ -32,6 +34,8 @@ export function undo() {
     await remove(`labels/${batch}`);
     done.pop();
     announce("labelled", before);
+    // The page may be about the concept that is now gone.
+    if (!before.id) await refresh();
     toast(`Undid the last change to “${before.concept}”`);
   });
 }

@@ -8,12 +8,18 @@ const MAX_INFLUENCES = 6;
 // In log-odds: anything less would be shown as zero.
 const NEGLIGIBLE = 0.005;
 
+const logOdds = (probability) => Math.log(probability / (1 - probability));
+
 export function explanation({ concept, raw, score, label, influences, learned }) {
   const others = influences.slice(0, MAX_INFLUENCES).map(([name, weight]) => {
     return [h("a", { href: address("/graph", { concept: name }) }, name), weight];
   });
-  const rows = [...others, [h("em", {}, "your other labels"), learned]].filter(
-    ([, weight]) => Math.abs(weight) >= NEGLIGIBLE,
+  const named = [...others, [h("em", {}, "your other labels"), learned]];
+  // With what no one concept accounts for, the rows add up to the step between the two figures.
+  const step = label === null ? logOdds(score) - logOdds(raw) : NaN;
+  const rest = named.reduce((left, [, weight]) => left - weight, step);
+  const rows = [[h("em", {}, "the whole library"), rest], ...named].filter(
+    ([, weight]) => Number.isFinite(weight) && Math.abs(weight) >= NEGLIGIBLE,
   );
   const largest = Math.max(...rows.map(([, weight]) => Math.abs(weight)));
   const row = ([name, weight]) =>

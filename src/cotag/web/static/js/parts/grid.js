@@ -1,5 +1,6 @@
 // A grid of hits that loads as it is scrolled, follows corrections, and is one stop for Tab.
 
+import { hasReturned, pageAddress } from "../core/address.js";
 import { h, put } from "../core/dom.js";
 import { hear } from "../core/events.js";
 import { bindKeys } from "../core/keys.js";
@@ -10,6 +11,8 @@ import { browse } from "./viewer.js";
 
 export const PAGE = 60;
 const MAX_RERANKED = 1000;
+// Where each page's grid was left.
+const places = new Map();
 
 /**
  * `load(offset, top)` gives further hits, `concept` is what yes and no are about, and `afterLast`
@@ -75,6 +78,13 @@ export function grid(first, { load, concept, scored, afterLast, signal }) {
     cards[Math.max(0, Math.min(index, cards.length - 1))].link.focus();
   }
 
+  async function resume({ length, index, scroll }) {
+    while (cards.length < length && !ended && !signal.aborted) await more();
+    if (signal.aborted) return;
+    focus(index);
+    scrollTo(0, scroll);
+  }
+
   const nearFoot = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && inTurn(more), {
     rootMargin: "800px",
   });
@@ -106,8 +116,15 @@ export function grid(first, { load, concept, scored, afterLast, signal }) {
     },
     signal,
   );
-  signal.addEventListener("abort", () => nearFoot.disconnect());
+  const home = pageAddress();
+  const place = hasReturned() && places.get(home);
+  // By the next frame the grid is on the page.
+  if (place) requestAnimationFrame(() => inTurn(() => resume(place)));
+  signal.addEventListener("abort", () => {
+    nearFoot.disconnect();
+    places.set(home, { length: cards.length, index: current, scroll: scrollY });
+  });
   const hits = () => cards.map(({ hit }) => hit);
-  browse({ concept, hits, leave: () => focus(current) }, signal);
+  browse({ concept, hits, leave: (id) => focus(indexOf(id)) }, signal);
   return h("div", {}, list, foot);
 }

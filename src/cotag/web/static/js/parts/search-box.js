@@ -50,12 +50,10 @@ export function searchBox(form) {
     input.setAttribute("aria-activedescendant", list.children[chosen].id);
   }
 
-  async function search(query) {
+  function search(query) {
     const params = { q: query.trim(), like: null, all: null, item: null };
     input.blur();
-    await go(location.pathname === "/" ? amended(params) : address("/", params));
-    // The keys then act on the first hit, unless the user is already typing again.
-    if (document.activeElement !== input) document.querySelector(".card > a")?.focus();
+    return go(location.pathname === "/" ? amended(params) : address("/", params));
   }
 
   input.addEventListener("input", async () => {

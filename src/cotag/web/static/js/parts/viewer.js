@@ -16,6 +16,7 @@ import { tagPanel } from "./tags.js";
 const NO_PAGE = { hits: () => [] };
 let page = NO_PAGE;
 let dialog;
+let shownId;
 let life = new AbortController();
 
 /** Tell the viewer of a page's hits, their concept, and how to `leave` the focus on closing. */
@@ -34,6 +35,7 @@ export async function showItem(id) {
   const listed = page.hits().find((hit) => hit.id === id);
   const hit = listed ?? (await get("item", { id }));
   if (signal.aborted) return;
+  shownId = id;
   announce("viewing", { id });
   if (!dialog?.open) {
     dialog = openDialog("Item", "viewer");
@@ -44,7 +46,7 @@ export async function showItem(id) {
 
 function onClose(openedOn) {
   if (dialog.open) return;
-  if (page === openedOn) page.leave?.();
+  if (page === openedOn) page.leave?.(shownId);
   if (!new URLSearchParams(location.search).has("item")) return;
   if (history.state?.from === pageAddress()) history.back();
   else go(pageAddress(), { replace: true });
