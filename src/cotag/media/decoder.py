@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from cotag.media.header import MATROSKA, MP4, progressive
+from cotag.media.header import MATROSKA, MP4, PAL_LINES, progressive
 
 # Above the 80 megapixels of a 12K cinema camera.
 MAX_FRAME_PIXELS = 100_000_000
@@ -37,7 +37,8 @@ class Decoder:
             and stream.cctx.name in SKIPPING_CODECS
             and progressive(stream)
         )
-        stream.cctx.thread_type = "AUTO"
+        # Sharing one small frame among threads costs more than it saves.
+        stream.cctx.thread_type = "AUTO" if stream.cctx.height > PAL_LINES else "FRAME"
         stream.cctx.thread_count = min(MAX_THREADS, (os.cpu_count() or 1) + 1)
         stream.cctx.options["max_pixels"] = str(MAX_FRAME_PIXELS)
 

@@ -13,6 +13,8 @@ from av.video.stream import VideoStream
 
 # FFmpeg's names for two families of containers.
 MP4, MATROSKA = "mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm"
+# Video with more lines is high definition.
+PAL_LINES = 576
 ARTWORK = Disposition.attached_pic | Disposition.timed_thumbnails
 # FFmpeg's own assumption for a stream that states no rate.
 DEFAULT_RATE = Fraction(25)

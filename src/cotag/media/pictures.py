@@ -7,11 +7,9 @@ from PIL import Image
 
 from cotag.arrays import Picture
 from cotag.media.hdr import tone_map
-from cotag.media.header import Orientation
+from cotag.media.header import PAL_LINES, Orientation
 
 UNSPECIFIED_COLORSPACE = 2
-# Players take untagged video with more lines than PAL for BT.709.
-PAL_LINES = 576
 
 
 class Renderer:
@@ -23,6 +21,7 @@ class Renderer:
         self._field, self._scale = VideoReformatter(), VideoReformatter()
 
     def __call__(self, image: av.VideoFrame) -> Picture:
+        # Players take untagged high definition for BT.709.
         if image.colorspace == UNSPECIFIED_COLORSPACE and image.height > PAL_LINES:
             image.colorspace = Colorspace.ITU709
         if image.interlaced_frame:

@@ -72,7 +72,7 @@ def _cuts(glances: Glance, coarse: Floats, around: int, near: range) -> Floats:
     usual = np.arange(len(jump)) - around + windows.argsort(axis=1)[:, -4]
     usual = usual.clip(0, len(jump) - 1)
     cuts = np.zeros(len(glances))
-    for frame in np.flatnonzero(jump > LEAST_JUMP + JUMP_RATIO * jump[usual]):
+    for frame in np.flatnonzero(jump > LEAST_JUMP + JUMP_RATIO * jump[usual]).tolist():
         if frame in near and (unlike := step(frame)) > CUT_UNLIKENESS:
             ordinary = step(usual[frame]) if jump[usual[frame]] > LEAST_JUMP else 0
             cuts[frame] = unlike if unlike - ordinary > CUT_UNLIKENESS else 0
