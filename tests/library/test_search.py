@@ -40,7 +40,7 @@ def test_a_concept_its_synonym_and_free_text_find_the_same(library):
     hits = library.search("red")
     assert set(ids(hits)) == RED
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
-    assert library.search("Crimson") == hits
+    assert library.search("Crimson") == library.search("reds") == hits
     assert set(ids(library.search("something red"))) == RED
     assert [(hit.start, hit.end) for hit in library.search("cyan")] == [(4, 6)]
 

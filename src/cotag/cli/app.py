@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import sys
 
 import typer
@@ -35,6 +36,9 @@ def main() -> None:
     """Run the command line."""
     # Collecting garbage while large libraries load, and at exit, is a tenth of a short command.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A closed pipe then shows while the command runs, and no file name stops the output.
+        sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
     try:
         app()
     except CotagError as error:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from cotag.tables.table import ScoreTable
 
 INFLUENCES = 8
-LEAST_INFLUENCE = 0.02
+LEAST_INFLUENCE = 0.1
 STRIPS = 12
 GRAPH_NEIGHBOURS = 4
 

@@ -1,5 +1,6 @@
 """The concepts a library knows: its lexicon, those it borrows as context, and those taught."""
 
+import re
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -78,8 +79,11 @@ class Vocabulary:
         return self._by_name.get(concept_key(name))
 
     def find(self, words: str) -> Concept | None:
-        """The concept of this name, or else the first with this synonym."""
-        return self.named(words) or self._by_synonym.get(concept_key(words))
+        """The concept of this name, or else the first with this synonym; a plural will do."""
+        key = concept_key(words)
+        forms = key, key.removesuffix("s"), re.sub(r"(?<=[sxh])es$", "", key)
+        found = (self._by_name.get(form) or self._by_synonym.get(form) for form in forms)
+        return next(filter(None, found), None)
 
     @cached_property
     def _by_name(self) -> dict[str, Concept]:

@@ -14,8 +14,8 @@ LEAST_TO_DIFFUSE = 20
 """Fewer items cannot standardise a column, as diffusion needs."""
 ATTRIBUTION_PENALTY = 0.1
 """Relative to a score's mean variance: like concepts share the credit instead of cancelling."""
-MOST_ATTRIBUTED = 1024
-"""Concepts that may share the credit, which costs their number cubed."""
+MOST_ATTRIBUTED = 12
+"""The concepts that stand out in an item share the credit; spread over all, it reads as noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +45,14 @@ class Fit:
         """The log-odds that each concept of the field adds to one item's score, to first order.
 
         A concept lowers the score by taking a larger share of the item than it usually does, and
-        raises or lowers it as far as the scorer follows that concept over the sample.
+        raises or lowers it as far as the scorer, beyond its own logit, follows that concept.
         """
         logits = self.field.logits.decision(sample)
         own, usual = self.field.logits.decision(item), logits.mean(axis=0)
         shares = self.field.weights * np.exp(TEMPER * (np.stack([own, usual]) - own.max()))
         rivalry = np.log1p(np.maximum((shares[1] - shares[0]) / shares[0].sum(), -0.999))
         is_own = np.arange(len(own)) == concept
-        unusual = np.argsort(np.where(is_own, -np.inf, -abs(own - usual)))[:MOST_ATTRIBUTED]
+        unusual = np.argsort(np.where(is_own, -np.inf, usual - own))[:MOST_ATTRIBUTED]
         centred, opinions = (logits - usual)[:, unusual], scorer.linear.decision(sample)[:, 0]
         gram = (centred.T @ centred).astype(np.float64)
         penalty = ATTRIBUTION_PENALTY * gram.diagonal().mean() + 1e-6

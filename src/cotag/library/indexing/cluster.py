@@ -31,7 +31,7 @@ class ClusterWorkers:
             from distributed import Client
             from distributed.utils import silence_logging_cmgr
         except ImportError:
-            raise CotagError("a cluster needs Dask: pip install 'cotag[dask]'") from None
+            raise CotagError("a cluster needs Dask: install cotag with its `dask` extra") from None
         self._address = address
         if isinstance(model, str | Path) and Path(model).is_dir():
             model = Path(model).absolute()
