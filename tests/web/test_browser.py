@@ -123,12 +123,13 @@ def test_a_key_pressed_twice_in_haste_takes_itself_back(page, library, key, mess
 
 
 def test_undoing_a_new_concept_takes_it_off_the_page(page):
-    page.goto("/?like=red0.png")
-    page.get_by_role("button", name="Teach as a concept").click()
+    page.goto("/?item=red0.png")
+    page.get_by_role("button", name="Teach").click()
     page.get_by_label("Name").fill("my red")
     page.keyboard.press("Enter")
     expect(page.locator('.card[data-label="true"]')).to_have_count(1)
-    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".card > a").first).to_be_focused()
+    page.keyboard.press("u")
     expect(page.locator(".heading")).to_contain_text("Free text")
     expect(page.locator('.card[data-label="true"]')).to_have_count(0)
 

@@ -65,8 +65,8 @@ onAddress(async ({ again }) => {
   await showItem(new URLSearchParams(location.search).get("item"));
   // After a new search the keys act on its first hit, unless the user is busy with a control.
   const searched = before && changed && location.pathname === "/";
-  if (searched && !document.activeElement.matches("a, button, input, select"))
-    main.querySelector(".card > a")?.focus({ preventScroll: true });
+  const busy = document.activeElement.matches(":is(a, button, input, select):not(dialog *)");
+  if (searched && !busy) main.querySelector(".card > a")?.focus({ preventScroll: true });
 });
 
 bindKeys(document, { "/": () => box.select(), "?": showHelp, u: undo });
