@@ -67,9 +67,16 @@ def test_a_given_graph_helps_and_leaves_concepts_without_edges_alone():
     graph = np.zeros((6, 6))
     graph[0, 3] = 1
     result = refined(scores, graph)
-    assert gain(labels[:, 0], scores[:, 0], result[:, 0]) > 0.1
+    assert gain(labels[:, 0], scores[:, 0], result[:, 0]) > 0.04
     np.testing.assert_array_equal(result[:, [1, 2, 4, 5]], scores[:, [1, 2, 4, 5]])
-    assert gain(labels[:, 0], scores[:, 0], refined(scores, -graph)[:, 0]) < 0
+
+
+def test_a_graph_counts_only_as_far_as_the_scores_bear_it_out():
+    scores, labels = paired()
+    np.testing.assert_array_equal(refined(scores, -np.eye(6, k=3)), scores)
+    assert gain(labels, scores, refined(scores, np.eye(6, k=1))) > -0.005
+    opposed = scores * np.float32([1, 1, 1, -1, -1, -1])
+    assert gain(labels[:, :3], scores[:, :3], refined(opposed, -np.eye(6, k=3))[:, :3]) > 0.04
 
 
 def test_embeddings_that_say_nothing_leave_most_of_the_gain():

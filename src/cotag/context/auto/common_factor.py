@@ -19,11 +19,14 @@ MOST_TIED = 0.1
 LEAST_CORRELATION = 0.1
 LEAST_ALIGNMENT = 0.8
 """The cosine between the first principal axis and the direction in which all concepts rise."""
-MOST_STRETCH = 0.45
-"""The correlation of an item's level with its spread: a confident classifier stretches its row."""
-LEAST_SHARPENING = 0.1
+LEAST_STRETCH, MOST_STRETCH = -0.45, 0.25
+"""The correlation of an item's level with its spread. A network that is sure stretches its row
+downward; a family of like concepts stretches it upward when one of them is there."""
+LEAST_SHARPENING = 0.2
 """The rise in skewness once the level is removed. Positives are a concept's upper tail, which
 stands out more if noise was removed, and less if evidence was."""
+SHARPENING_OF_FEW = 16
+"""Over the number of concepts, the rise needed of a small table, which may be all of one kind."""
 
 
 def reason_to_leave(standardised: Floats) -> str | None:
@@ -55,10 +58,11 @@ def _move_together(correlation: Floats) -> bool:
 def _level_is_noise(standardised: Floats) -> bool:
     level, spread = standardised.mean(axis=1)[:, None], standardised.std(axis=1)[:, None]
     stretch = Moments.of(np.hstack([level, spread])).correlation[0, 1]
-    if abs(stretch) > MOST_STRETCH:
+    if not LEAST_STRETCH <= stretch <= MOST_STRETCH:
         return False
     before = _skewness(standardised)
-    return before > 0 and _skewness(standardised - level) >= before + LEAST_SHARPENING
+    needed = max(LEAST_SHARPENING, SHARPENING_OF_FEW / standardised.shape[1])
+    return before > 0 and _skewness(standardised - level) >= before + needed
 
 
 def _skewness(values: Floats) -> float:

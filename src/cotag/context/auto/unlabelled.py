@@ -9,9 +9,10 @@ from cotag.context.auto.columns import ScoreScale, unit_rows
 from cotag.context.auto.common_factor import reason_to_leave
 from cotag.context.auto.self_training import SelfTrained
 from cotag.context.items import Items
+from cotag.context.moments import Moments
 from cotag.errors import CotagError
 
-ZERO_SHOT_STEP, CAUTIOUS_STEP = 0.2, 0.1
+GRAPH_STEP = 0.15
 """The weight of a concept's neighbours in a given graph, against 1 for the concept itself."""
 
 
@@ -35,22 +36,22 @@ class Unlabelled:
     embedding_mean: Floats | None
     reason_to_leave: str | None
     """Why there is no self-training."""
-    links: Floats | None
-    """A step of diffusion over a given graph."""
     self_trained: SelfTrained | None = None
+    links: Floats | None = None
+    """A step of diffusion over a given graph."""
 
     @classmethod
     def learn(cls, items: Items, graph: Floats | None) -> "Unlabelled":
         scale = ScoreScale.of(items.scores)
         own = scale.standardised(items.scores)
         mean = None if items.embeddings is None else items.embeddings.mean(axis=0)
-        reason = reason_to_leave(own)
-        step = CAUTIOUS_STEP if reason else ZERO_SHOT_STEP
-        model = cls(scale, mean, reason, None if graph is None else step * links_of(graph))
-        if reason:
+        model = cls(scale, mean, reason_to_leave(own))
+        if not model.reason_to_leave:
+            self_trained = SelfTrained.learn(own, model._embeddings(items), scale.standard)
+            model = replace(model, self_trained=self_trained)
+        if graph is None:
             return model
-        embeddings = model._embeddings(items)
-        return replace(model, self_trained=SelfTrained.learn(own, embeddings, scale.standard))
+        return replace(model, links=_borne_out(links_of(graph), model.read(items).base))
 
     @property
     def changes_scores(self) -> bool:
@@ -85,3 +86,9 @@ def links_of(graph: Floats) -> Floats:
     weights = np.array(graph, np.float32)
     np.fill_diagonal(weights, 0)
     return unit_rows(weights.T).T
+
+
+def _borne_out(links: Floats, scores: Floats) -> Floats:
+    """Each link counts as far as its two concepts' scores correlate in the direction it claims."""
+    agreement = np.maximum(np.sign(links) * Moments.of(scores).correlation, 0)
+    return (GRAPH_STEP * agreement * links).astype(np.float32)
