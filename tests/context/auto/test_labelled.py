@@ -96,6 +96,15 @@ def test_held_out_rows_lie_on_the_scale_of_the_others_and_never_see_their_labels
     assert abs(np.corrcoef(held_out[:, 1], labels[:600, 1])[0, 1]) < 0.1
 
 
+def test_positives_that_lie_in_one_fold_are_not_outranked_by_their_look_alikes():
+    scores, labels = paired(1000)
+    labels[:, 1] = np.arange(1000) < 3
+    scores[:3, 1] += 4
+    model, held_out = Auto().cross_fit(Items(scores), Labels.of(labels))
+    assert model.blend is not None
+    assert (np.diff(held_out[scores[:, 1].argsort(), 1]) >= 0).all()
+
+
 def test_a_single_concept_learns_from_embeddings():
     scores, labels = paired(1200, pairs=1)
     train, test = (Items(s[:, :1], embeddings=s) for s in np.split(scores, 2))

@@ -42,7 +42,7 @@ def literal_weights(views, labels):
 
 def test_weights_minimise_their_objective_without_the_view_that_points_backwards(stack):
     views, labels, folds = stack
-    fitted, _ = weights.fit_weights(views, labels, folds)
+    fitted = weights.fit_weights(views, labels, folds).weights
     found = np.vstack([fitted.of_concepts, fitted.shared])
     assert not found[:, 2].any()
     np.testing.assert_allclose(found[:, [0, 1, 3]], literal_weights(views[:2], labels), atol=0.01)
@@ -50,7 +50,7 @@ def test_weights_minimise_their_objective_without_the_view_that_points_backwards
 
 def test_held_out_log_odds_are_those_of_a_refit_up_to_a_bias(stack):
     views, labels, folds = stack
-    _, log_odds = weights.fit_weights(views[:2], labels, folds)
+    log_odds = weights.fit_weights(views[:2], labels, folds).held_out()
     refit = literal_weights([view[100:] for view in views[:2]], labels[100:])[:3]
     literal = views[0][:100] * refit[:, 0] + views[1][:100] * refit[:, 1]
     assert (log_odds[:100] - literal).std(axis=0).max() < 0.03

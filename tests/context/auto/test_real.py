@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from cotag.context.items import Items
+from cotag.context.auto.method import Auto
+from cotag.context.items import Items, Labels
 from tests.context.auto.detectors import gain, learn, refined
 
 
@@ -34,8 +35,21 @@ def test_trained_detectors_are_left_alone(data, name):
     np.testing.assert_array_equal(refined(scores), scores)
 
 
+@pytest.mark.parametrize("size", [16, 24, 32])
+def test_no_family_of_a_trained_detectors_concepts_passes_for_zero_shot(data, size):
+    scores, _ = train_half(data, "jamendo-ensemble")
+    for likeness in np.corrcoef(np.log(scores).T):
+        assert learn(scores[:, np.argsort(-likeness)[:size]]).unlabelled.reason_to_leave
+
+
 @pytest.mark.parametrize(("name", "least"), [("coco-siglip", 0.2), ("coco-svm", 0.08)])
 def test_labels_gain(data, name, least):
     scores, labels = train_half(data, name)
     result = learn(scores[:1000], labels[:1000]).apply(Items(scores[1000:]))
     assert gain(labels[1000:], scores[1000:], result) > least
+
+
+def test_labelled_rows_gain_too_though_most_concepts_are_rare(data):
+    scores, labels = train_half(data, "corel5k-svm")
+    _, held_out = Auto().cross_fit(Items(scores), Labels.of(labels))
+    assert gain(labels, scores, held_out) > 0.05

@@ -8,7 +8,21 @@ from cotag.arrays import Floats, Ints, Mask
 from cotag.context.auto.neighbours import REACHES
 from cotag.context.auto.unlabelled import Reading
 from cotag.context.auto.views import View, learn_views
-from cotag.context.auto.weights import fit_weights
+from cotag.context.auto.weights import Weighing, fit_weights, weighted_sum
+from cotag.learning.logistic import sigmoid
+
+STEADY_POSITIVES = 100
+"""With so many, a concept's own weights hold still enough from fold to fold to count by half."""
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutOdds:
+    """Log-odds for the rows learned from, each without the labels of its fold."""
+
+    within_folds: Floats
+    """The blend's: what new items would get, but comparable only within a fold."""
+    across_folds: Floats
+    """More cautious, and fit to be ranked together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +46,14 @@ class Blend:
         labels: Floats,
         folds: Ints,
         graph: Floats | None,
-    ) -> tuple["Blend", Floats]:
+    ) -> tuple["Blend", HeldOutOdds]:
         """The blend and its held-out log-odds. `windows` is empty, or the means for `REACHES`."""
-        views, held_out = zip(*learn_views(reading, labels, folds, graph), strict=True)
+        plain = fit_weights([reading.base], labels, folds)
+        learned = learn_views(reading, labels, sigmoid(plain.held_out()), folds, graph)
+        views, held_out = zip(*learned, strict=True)
         values, reaches = [*held_out, *windows], REACHES[: len(windows)]
-        weights, log_odds = fit_weights(values, labels, folds)
+        weighing = fit_weights(values, labels, folds)
+        weights = weighing.weights
         used = weights.shared != 0
         used[[0, -1]] = True
         names = [view.name for view in views] + [f"neighbours within {n}" for n in reaches]
@@ -49,12 +66,26 @@ class Blend:
             {name: float(share) for name, share in zip(names, shares, strict=True) if share},
             np.count_nonzero(~np.isnan(labels), axis=0) > 0,
         )
-        return blend, log_odds
+        return blend, HeldOutOdds(weighing.held_out(), _across_folds(weighing, plain, labels))
 
     def log_odds(self, reading: Reading, windows: list[Floats]) -> Floats:
         """Items × concepts, given the means for `reaches`."""
-        values = [view.values(reading) for view in self.views] + windows
-        total = np.tile(self.weights[-1], (len(reading.own), 1))
-        for value, weights in zip(values, self.weights[:-1], strict=True):
-            total += value * weights
-        return total
+        return weighted_sum([view.values(reading) for view in self.views] + windows, self.weights)
+
+
+def _across_folds(blend: Weighing, plain: Weighing, labels: Floats) -> Floats:
+    """Held-out log-odds that lean on the `plain` result as far as a concept's folds disagree.
+
+    A positive is scored by a model that never saw it, and its look-alikes in other folds by models
+    that did. That works against it, the more so the fewer folds hold the concept's positives.
+    """
+    by_fold = np.array(
+        [np.sum(labels[blend.folds == f] == 1, axis=0) for f in np.unique(blend.folds)]
+    )
+    positives = by_fold.sum(axis=0)
+    trust = (1 - by_fold.max(axis=0) / np.maximum(positives, 1)).astype(np.float32)
+    blended = blend.held_out(positives / (positives + STEADY_POSITIVES))
+    log_odds: Floats = trust * blended + (1 - trust) * weighted_sum(
+        plain.views, plain.weights.of_concepts.T
+    )
+    return log_odds

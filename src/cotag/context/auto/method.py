@@ -63,7 +63,7 @@ class Auto:
         items = around.take(places)
         reading, folds = unlabelled.read(items), assign_folds(len(rows), FOLDS, items.groups)
         blend, log_odds = Blend.learn(reading, windows, labels, folds, self._graph(table))
-        before, after = unlabelled.result(items, reading), probabilities(log_odds)
+        before, after = unlabelled.result(items, reading), probabilities(log_odds.within_folds)
         evidence = Evidence(
             len(rows),
             int(np.count_nonzero((labels == 1).any(axis=0))),
@@ -73,4 +73,5 @@ class Auto:
         )
         if not evidence.shows_gain:
             return AutoModel(unlabelled, None, evidence), before
-        return AutoModel(unlabelled, blend, evidence), np.where(blend.judged, after, before)
+        held_out = np.where(blend.judged, probabilities(log_odds.across_folds), before)
+        return AutoModel(unlabelled, blend, evidence), held_out

@@ -99,7 +99,7 @@ class AutoModel:
         shares = sorted(self.blend.shares.items(), key=lambda pair: -pair[1])
         lines = [
             f"Blended from {items}: {', '.join(f'{name} {part:.0%}' for name, part in shares)}.",
-            f"Expected gain in MAP: {self.evidence.over_scores} on new items.",
+            f"Expected gain in MAP: {self.evidence.over_scores} on items like these.",
         ]
         if rest := list(compress(concepts, ~self.blend.judged)):
             more = f" and {len(rest) - NAMED_CONCEPTS} more" if len(rest) > NAMED_CONCEPTS else ""

@@ -10,10 +10,8 @@ import numpy as np
 from cotag.arrays import Floats, Ints
 from cotag.context.auto.columns import unit_rows, whitening
 from cotag.context.auto.unlabelled import Reading, links_of
-from cotag.context.auto.weights import fit_weights
 from cotag.context.graph import label_correlation
 from cotag.context.rows import log_softmax_rows, standardise_rows
-from cotag.learning.logistic import sigmoid
 from cotag.learning.ridge import KernelRidge, fit_kernel_ridge, fit_ridge
 
 TARGET_SCALE, RARITY_POWER = 3.5, 1 / 3
@@ -122,9 +120,12 @@ class RadialRidge:
 
 
 def learn_views(
-    reading: Reading, labels: Floats, folds: Ints, graph: Floats | None
+    reading: Reading, labels: Floats, expected: Floats, folds: Ints, graph: Floats | None
 ) -> Iterator[tuple[View, Floats]]:
-    """Each view with its held-out values; the first is the result without labels."""
+    """Each view with its held-out values; the first is the result without labels.
+
+    `expected` is that result as held-out probabilities.
+    """
     fixed: list[View] = [Plain(name) for name in PLAIN]
     if reading.base is reading.own:
         del fixed[0]
@@ -132,7 +133,7 @@ def learn_views(
         fixed.append(Diffusion("given graph", links_of(graph)))
     for view in fixed:
         yield view, view.values(reading)
-    lesson = _Lesson.of(reading, labels, folds)
+    lesson = _Lesson.of(reading, labels, expected, folds)
     yield Diffusion("graph of the labels", lesson.links), lesson.diffused(reading.base)
     scores = Space.learn(reading, of_embeddings=False)
     yield from lesson.ridges("scores", scores)
@@ -157,13 +158,12 @@ class _Lesson:
     links_without_fold: list[Floats]
 
     @classmethod
-    def of(cls, reading: Reading, labels: Floats, folds: Ints) -> "_Lesson":
+    def of(cls, reading: Reading, labels: Floats, expected: Floats, folds: Ints) -> "_Lesson":
         def links(known: Floats) -> Floats:
             return links_of(np.maximum(label_correlation(known), 0))
 
         rate = np.sum(labels == 1, axis=0) / np.maximum(np.sum(~np.isnan(labels), axis=0), 1)
-        _, log_odds = fit_weights([reading.base], labels, folds)
-        examples, errors = (_targets(labels, mean, rate) for mean in (rate, sigmoid(log_odds)))
+        examples, errors = (_targets(labels, mean, rate) for mean in (rate, expected))
         by_fold = [links(labels[folds != fold]) for fold in np.unique(folds)]
         return cls(reading, folds, examples, errors, links(labels), by_fold)
 

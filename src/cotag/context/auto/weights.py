@@ -39,6 +39,44 @@ class Weights:
 
 
 @dataclass(frozen=True, eq=False)
+class Weighing:
+    """Weights from all folds, and from all but each one."""
+
+    views: list[Floats]
+    folds: Ints
+    weights: Weights
+    without_fold: list[Weights]
+    borderline: Floats
+    """Concepts × (views + 1): the mean of the items, each counted as far as it is in doubt."""
+
+    def held_out(self, individuality: Floats | float = 1) -> Floats:
+        """Each row's log-odds without its fold.
+
+        A concept's weights keep the part `individuality` of their distance from the shared ones.
+        """
+        log_odds = np.empty_like(self.views[0], np.float32)
+        for fold, fit in enumerate(self.without_fold):
+            weights = fit.shared + np.reshape(individuality, (-1, 1)) * (
+                fit.of_concepts - fit.shared
+            )
+            # Without its positives a fold would get a lower bias, and rank low just for holding
+            # them. So it is made to agree with the full fit at the concept's borderline item.
+            weights[:, -1] += np.vecdot(self.weights.of_concepts - weights, self.borderline)
+            rows = np.flatnonzero(self.folds == fold)
+            log_odds[rows] = weighted_sum([view[rows] for view in self.views], weights.T)
+        return log_odds
+
+
+def weighted_sum(views: list[Floats], weights: Floats) -> Floats:
+    """Items × concepts, from weights of (views + 1) × concepts that end with the bias."""
+    *of_views, bias = weights.astype(np.float32)
+    total = np.tile(bias, (len(views[0]), 1))
+    for view, weight in zip(views, of_views, strict=True):
+        total += view * weight
+    return total
+
+
+@dataclass(frozen=True, eq=False)
 class _Expansion:
     """The log-loss around some weights, with its gradient and Hessian by fold and concept."""
 
@@ -70,8 +108,8 @@ class _Expansion:
         return Weights(of_concepts, shared)
 
 
-def fit_weights(views: list[Floats], labels: Floats, folds: Ints) -> tuple[Weights, Floats]:
-    """The weights, and each row's log-odds under weights that leave its fold out.
+def fit_weights(views: list[Floats], labels: Floats, folds: Ints) -> Weighing:
+    """One Newton step from the optimum stands for a fit without a fold.
 
     A view whose shared weight comes out negative is dropped: held-out predictions run against
     the labels of their own fold, and such a weight would profit from that and from nothing real.
@@ -90,7 +128,10 @@ def fit_weights(views: list[Floats], labels: Floats, folds: Ints) -> tuple[Weigh
             used[1 + weights.shared[1:-1].argmin()] = False
             weights = around.minimum(used)
         around = _expand(blocks, weights)
-    return around.at, _held_out(blocks, around, used, labels.shape)
+    without_fold = [around.minimum(used, fold) for fold in range(len(around.gradient))]
+    curvature = around.hessian[:, :, -1].sum(axis=0)
+    borderline = curvature / np.maximum(curvature[:, -1:], np.finfo(float).tiny)
+    return Weighing(views, folds, around.at, without_fold, borderline)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +139,6 @@ class _Block:
     """Some rows of one fold."""
 
     fold: int
-    rows: Ints
     design: Floats
     """Concepts × (views + 1) × rows."""
     signs: Floats
@@ -118,7 +158,7 @@ def _blocks(views: list[Floats], labels: Floats, folds: Ints) -> list[_Block]:
             for place, view in enumerate(views):
                 design[:, place] = view[rows].T
             signs = np.nan_to_num(2 * labels[rows].T - 1).astype(np.float32, order="C")
-            blocks.append(_Block(fold, rows, design, signs))
+            blocks.append(_Block(fold, design, signs))
     return blocks
 
 
@@ -166,20 +206,3 @@ def _descend(blocks: list[_Block], around: _Expansion, used: Mask) -> _Expansion
         if moved.objective() <= around.objective() * (1 + TOLERANCE):
             return moved
     return around
-
-
-def _held_out(
-    blocks: list[_Block], around: _Expansion, used: Mask, shape: tuple[int, ...]
-) -> Floats:
-    """One Newton step from the optimum stands for a fit without the fold."""
-    # Without its positives a fold would get a lower bias, and rank low just for holding them. So
-    # each fold's weights are made to agree with the full fit at the concept's borderline item.
-    curvature = around.hessian[:, :, -1].sum(axis=0)
-    borderline = curvature / np.maximum(curvature[:, -1:], np.finfo(float).tiny)
-    by_fold = [around.minimum(used, fold).of_concepts for fold in range(len(around.gradient))]
-    for weights in by_fold:
-        weights[:, -1] += np.vecdot(around.at.of_concepts - weights, borderline)
-    log_odds = np.empty(shape, np.float32)
-    for block in blocks:
-        log_odds[block.rows] = block.log_odds(by_fold[block.fold]).T
-    return log_odds
