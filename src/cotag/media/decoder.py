@@ -15,8 +15,9 @@ from cotag.media.header import MATROSKA, MP4, PAL_LINES, progressive
 
 # Above the 80 megapixels of a 12K cinema camera.
 MAX_FRAME_PIXELS = 100_000_000
-# Each thread holds frames of its own, and more than these add little speed.
+# Each thread holds frames of its own, so only small frames get more threads than these.
 MAX_THREADS = 8
+PIXELS_IN_FLIGHT = 8 * 1920 * 1080
 # In these, a packet is one frame with its true time, and an index leads back to it.
 INDEXED_FORMATS = (MP4, MATROSKA)
 SKIPPING_CODECS = ("h264", "hevc")
@@ -37,9 +38,7 @@ class Decoder:
             and stream.cctx.name in SKIPPING_CODECS
             and progressive(stream)
         )
-        # Sharing one small frame among threads costs more than it saves.
-        stream.cctx.thread_type = "AUTO" if stream.cctx.height > PAL_LINES else "FRAME"
-        stream.cctx.thread_count = min(MAX_THREADS, (os.cpu_count() or 1) + 1)
+        stream.cctx.thread_type, stream.cctx.thread_count = _threads(stream)
         stream.cctx.options["max_pixels"] = str(MAX_FRAME_PIXELS)
 
     def images(self, *, from_keyframe: bool = False) -> Iterator[tuple[av.VideoFrame, int]]:
@@ -80,3 +79,14 @@ class Decoder:
                     yield packet
         except av.FFmpegError:
             self.faults += 1
+
+
+def _threads(stream: VideoStream) -> tuple[str, int]:
+    """How FFmpeg shares out a stream's frames, and among how many threads."""
+    codec, count = stream.cctx, min(MAX_THREADS, (os.cpu_count() or 1) + 1)
+    if codec.name == "mpeg2video":
+        return "SLICE", count
+    # Frames wait for those they are predicted from, so it takes more threads than cores.
+    count = max(count, min(2 * MAX_THREADS, PIXELS_IN_FLIGHT // (codec.width * codec.height)))
+    # Sharing one small frame among threads costs more than it saves.
+    return "AUTO" if codec.height > PAL_LINES else "FRAME", count
