@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 from PIL import Image
+from polars.testing import assert_frame_equal
 
 from cotag import refine
 from tests.context import literal
@@ -34,7 +35,7 @@ def test_auto_is_the_default_and_says_and_explains_what_it_did(run, tmp_path):
     assert "Expected gain" in result.stderr and "interval" in result.stderr
     assert {line.split("\t")[1] for line in result.stdout.splitlines()[1:]} == set(NAMES[1:])
     expected = refine(tmp_path / "scores.csv", train_labels=tmp_path / "labels.csv")
-    assert pl.read_parquet(tmp_path / "out.parquet").equals(expected)
+    assert_frame_equal(pl.read_parquet(tmp_path / "out.parquet"), expected)
 
 
 def test_a_saved_refiner_with_options_is_applied_later(run, tmp_path):

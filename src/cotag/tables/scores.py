@@ -125,7 +125,7 @@ def _like_pandas(original: Any, table: ScoreTable) -> Any:
     is_concept = np.array([str(label) in concepts for label in original.columns])
     frame = type(original)(table.values, original.index, original.columns[is_concept], copy=False)
     for position in np.flatnonzero(~is_concept):
-        frame.insert(int(position), original.columns[position], original.iloc[:, position].array)
+        frame.insert(int(position), original.columns[position], original.iloc[:, position])
     return frame
 
 
