@@ -1,4 +1,4 @@
-"""Cut a session of `index` and `label` short, again and again, and check the library each time.
+"""Cut a sequence of `index` and `label` short, again and again, and check the library each time.
 
 Run as `python -m tests.library.indexing.crashes kill|full FOLDER COUNT`. Every step is a fork of
 this process, which has imported everything and started no thread.
@@ -43,7 +43,7 @@ def make_inputs(folder):
     (folder / "labels.csv").write_text("\n".join(["id,concept,label", *rows]))
 
 
-def session(folder, target, acknowledged):
+def sequence(folder, target, acknowledged):
     with Library(target) as library:
         library.index(folder / "media", lexicon=folder / "lexicon.txt", model=ColourDetector())
         acknowledged.value = 0
@@ -58,7 +58,7 @@ def cramped(limit, *arguments):
     """A limit on file size makes writes fail midway, as a full disk does."""
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
     try:
-        session(*arguments)
+        sequence(*arguments)
     except CotagError:
         os._exit(REFUSED)
 
@@ -71,7 +71,7 @@ def state(target):
 
 def run_clean(folder, acknowledged):
     make_inputs(folder)
-    session(folder, folder / "clean", acknowledged)
+    sequence(folder, folder / "clean", acknowledged)
     (folder / "clean.pickle").write_bytes(pickle.dumps(state(folder / "clean")))
     (folder / "modules.txt").write_text("\n".join(sys.modules))
 
@@ -81,7 +81,7 @@ def check(folder, target, acknowledged):
         labels = library.info().labels
     assert labels >= acknowledged.value, "an acknowledged label was lost"
     assert not 0 < labels < IMPORTED, "half an import was kept"
-    session(folder, target, acknowledged)
+    sequence(folder, target, acknowledged)
     *stored, scores = state(target)
     *clean, clean_scores = pickle.loads((folder / "clean.pickle").read_bytes())
     assert stored == clean
@@ -107,7 +107,7 @@ def await_indexing(process, acknowledged):
 def phase_lengths(folder, acknowledged):
     """The seconds that indexing and labelling take."""
     acknowledged.value, began = INDEXING, time.monotonic()
-    process = start(session, folder, folder / "timed", acknowledged)
+    process = start(sequence, folder, folder / "timed", acknowledged)
     await_indexing(process, acknowledged)
     indexed = time.monotonic()
     finish(process)
@@ -126,7 +126,7 @@ def main(fault, folder, count):
         acknowledged.value, trial = INDEXING, trial + 1
         arguments = folder, folder / str(trial), acknowledged
         if fault == "kill":
-            process, phase = start(session, *arguments), trial % 2
+            process, phase = start(sequence, *arguments), trial % 2
             if phase:
                 await_indexing(process, acknowledged)
             process.join(chance.uniform(0, lengths[phase]))
@@ -135,7 +135,7 @@ def main(fault, folder, count):
             process = start(cramped, round(10 ** chance.uniform(4.5, 6.5)), *arguments)
         code = finish(process)
         if code == 0:
-            # The session outran its fault, so the next one is aimed earlier.
+            # The sequence outran its fault, so the next one is aimed earlier.
             lengths[trial % 2] *= 0.9
             continue
         assert code in (-9, REFUSED), f"trial {trial} failed by itself"
