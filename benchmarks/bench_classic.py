@@ -1,8 +1,6 @@
 """The classic features and training, against scikit-image, PyWavelets and GridSearchCV."""
 
-import tempfile
 import warnings
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -12,7 +10,7 @@ from scipy.cluster.vq import vq
 from skimage import color, feature
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import DATA, best_of, table
+from benchmarks.timing import CACHE, DATA, best_of, table
 from cotag.api.pictures import describe_all, find_pictures, ids_of
 from cotag.detectors.classic import words
 from cotag.detectors.classic.ensemble import fit_ensemble
@@ -25,7 +23,6 @@ from cotag.tables.labels import read_labels
 from tests.detectors.classic import literal
 
 COCO = DATA / "photos" / "coco"
-CACHE = Path(tempfile.gettempdir()) / "cotag-bench"
 
 
 def straightforward(path, vocabulary=None):

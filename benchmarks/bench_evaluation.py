@@ -2,20 +2,17 @@
 
 import json
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 from sklearn.metrics import average_precision_score
 
-from benchmarks.timing import COTAG, best_of, run, table
+from benchmarks.timing import CACHE, COTAG, best_of, run, table
 from cotag.metrics import average_precision
 from cotag.tables import read_scores, write_scores
 
 ITEMS, CONCEPTS, TOPICS = 79_484, 374, 20
 PEER_CONCEPTS = 20
-CACHE = Path(tempfile.gettempdir()) / "cotag-bench"
 PYTREC_EVAL = """
 import sys, pytrec_eval
 run = pytrec_eval.parse_run(open(sys.argv[1]))

@@ -6,20 +6,17 @@ object, a flash or a whip pan. Cuts, dissolves and fades join them. No two shots
 
 import itertools
 import json
-import tempfile
 from dataclasses import asdict, dataclass
 from functools import cache
-from pathlib import Path
 
 import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageDraw, ImageOps
 
-from benchmarks.timing import DATA
+from benchmarks.timing import CACHE, DATA
 from cotag.output import replacing
 
-CACHE = Path(tempfile.gettempdir()) / "cotag-bench"
 RATE = 25
 # Frames are drawn at this size, and enlarged for the encoder.
 WIDTH, HEIGHT = 480, 270
