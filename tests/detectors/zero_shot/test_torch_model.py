@@ -35,7 +35,7 @@ def write_clip(folder, seed):
 
 
 def test_torch_and_the_default_path_agree(default, photos):
-    detector = open_torch(str(siglip.download()), gpu=False)
+    detector = open_torch(siglip.NAME, gpu=False)
     for fact in "identity", "side", "dimensions", "scale", "bias":
         assert getattr(detector, fact) == pytest.approx(getattr(default, fact))
     pictures = [photos["cat"], photos["rocket"][100:]]
@@ -92,3 +92,22 @@ def test_cuda_is_used_or_refused(default, photos):
     else:
         with pytest.raises(CotagError, match="finds no CUDA GPU"):
             open_zero_shot(device="cuda")
+
+
+def test_a_tokenizer_that_is_not_cached_yet_is_fetched(tmp_path, monkeypatch):
+    for name in "hub", "cache":
+        write_clip(tmp_path / name, seed=0)
+    for file in (tmp_path / "cache").glob("tokenizer*"):
+        file.unlink()
+    load = transformers.AutoTokenizer.from_pretrained
+    monkeypatch.setattr(
+        transformers.AutoTokenizer,
+        "from_pretrained",
+        lambda name, local_files_only=False, **_: load(
+            name if local_files_only else tmp_path / "hub"
+        ),
+    )
+    cat, dog = open_zero_shot(tmp_path / "cache", "cpu").directions(
+        [Concept("cat"), Concept("dog")]
+    )
+    assert cat @ dog < 0.999

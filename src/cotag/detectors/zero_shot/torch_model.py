@@ -1,7 +1,7 @@
 """Any CLIP or SigLIP model that transformers loads, on the processor or a GPU."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -47,13 +47,15 @@ class TorchTowers:
         self._name = name
         self._tokenizing = threading.Lock()
         dtype = torch.float16 if gpu else torch.float32
-        model, report = _load(transformers.AutoModel, name, dtype=dtype, output_loading_info=True)
+        model, report = _load(
+            transformers.AutoModel.from_pretrained, name, dtype=dtype, output_loading_info=True
+        )
         if not all(hasattr(model, part) for part in ("vision_model", "text_model", "logit_scale")):
             raise CotagError(f"{name} is a {model.config.model_type} model, not CLIP or SigLIP")
         if report["missing_keys"]:
             raise CotagError(f"{name} lacks weights, such as {min(report['missing_keys'])}")
         self.model = model.to("cuda" if gpu else "cpu").eval()
-        self._processor = _load(transformers.AutoImageProcessor, name)
+        self._processor = _load(transformers.AutoImageProcessor.from_pretrained, name)
 
     def encode_pictures(self, pictures: Sequence[Picture]) -> Floats:
         # Callers run one call a core; on a GPU, the others prepare batches while one is running.
@@ -74,11 +76,15 @@ class TorchTowers:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        tokenizer = _load(transformers.AutoTokenizer, self._name)
-        # Without its files, transformers makes up a tokenizer that reads every text alike.
-        if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
-            raise CotagError(f"{self._name} lacks its tokenizer's files")
-        return tokenizer
+        return _load(_real_tokenizer, self._name)
+
+
+def _real_tokenizer(name: str, **options: Any) -> Any:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+    # Without its files, transformers makes up a tokenizer that reads every text alike.
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
+        raise OSError("its tokenizer's files are missing")
+    return tokenizer
 
 
 def _vectors(output: Any) -> Floats:
@@ -86,14 +92,14 @@ def _vectors(output: Any) -> Floats:
     return vectors
 
 
-def _load(kind: Any, name: str, **options: Any) -> Any:
+def _load(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Load from the hub's cache if possible, so that a cached model never touches the network."""
     options["trust_remote_code"] = False
     try:
         try:
-            return kind.from_pretrained(name, local_files_only=True, **options)
+            return load(name, local_files_only=True, **options)
         except (OSError, ValueError):
-            return kind.from_pretrained(name, **options)
+            return load(name, **options)
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
         raise CotagError(f"the model {name} could not be loaded: {cause}") from error
