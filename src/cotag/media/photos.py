@@ -22,6 +22,8 @@ from cotag.media.kinds import open_file
 MAX_PHOTO_PIXELS = 250_000_000
 # Pillow knows many more, some of which run other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP")
+# What Pillow's decoders and its EXIF parser raise on broken bytes.
+DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, LookupError, TypeError)
 NEARLY_WHITE = 223
 # The EXIF orientations that swap width and height.
 SIDEWAYS = (5, 6, 7, 8)
@@ -51,7 +53,7 @@ def read_photo(path: str | os.PathLike[str], side: int) -> Photo:
             raise CotagError(f"{path}: not a picture in a format that cotag reads") from error
         except Image.DecompressionBombError as error:
             raise CotagError(f"{path}: more than {MAX_PHOTO_PIXELS:,} pixels") from error
-        except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        except DAMAGE as error:
             raise CotagError(f"{path}: the picture is damaged: {str(error).strip()}") from error
 
 
@@ -119,8 +121,13 @@ def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
 
 
 def _recorded(exif: Image.Exif) -> str | None:
-    taken = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-    for text in (taken, exif.get(ExifTags.Base.DateTime)):
-        with suppress(ValueError):
-            return datetime.strptime(str(text)[:19], "%Y:%m:%d %H:%M:%S").isoformat()
+    """A date that cannot be read does not cost the picture."""
+    with suppress(*DAMAGE):
+        return _iso(exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal])
+    with suppress(*DAMAGE):
+        return _iso(exif[ExifTags.Base.DateTime])
     return None
+
+
+def _iso(date: object) -> str:
+    return datetime.strptime(str(date)[:19], "%Y:%m:%d %H:%M:%S").isoformat()
