@@ -13,6 +13,7 @@ from cotag.arrays import Floats, Mask
 from cotag.context.graph import normalised
 from cotag.context.moments import inverse_lengths
 from cotag.errors import CotagError
+from cotag.learning.blocks import map_threads, row_blocks
 
 Sign: TypeAlias = Literal["positive", "negative", "both"]
 DIRECTIONS = {"positive": (1,), "negative": (-1,), "both": (1, -1)}
@@ -20,6 +21,8 @@ DIRECTIONS = {"positive": (1,), "negative": (-1,), "both": (1, -1)}
 # Section 7 of the paper.
 STEP = 0.04
 ITERATIONS = 20
+
+STEP_ROWS = 192
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -44,9 +47,8 @@ def diffuse(
         for direction, affinity in affinities.items():
             step = direction * alpha * affinity
             np.fill_diagonal(step, 1 - direction * alpha * linked[direction])
-            kernel = kernel @ step.astype(np.float32)
+            kernel, gram = _stepped(kernel, gram, step)
             if gram is not None:
-                gram = step @ gram @ step
                 _link_nearest(affinity, gram, linked[direction], direction * beta)
     if not np.isfinite(kernel).all():
         raise CotagError("the diffusion overflows; lower alpha, beta or the iterations")
@@ -64,6 +66,21 @@ def cubic_kernel(
         x += direction * iterations * alpha * (np.diag(affinity.any(axis=1)) - affinity)
     kernel: Floats = np.eye(len(graph)) - x + x @ x / 2 - x @ x @ x / 6
     return kernel.astype(np.float32)
+
+
+def _stepped(kernel: Floats, gram: Floats | None, step: Floats) -> tuple[Floats, Floats | None]:
+    """K T and T G T. BLAS's own threads would spin on afterwards, and slow the next pass over S."""
+    single, kernel = step.astype(np.float32), kernel.copy()
+    stepped = None if gram is None else np.empty(gram.shape)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def fill(rows: slice) -> None:
+        kernel[rows] = kernel[rows] @ single
+        if gram is not None and stepped is not None:
+            np.matmul(step[rows] @ gram, step, out=stepped[rows])
+
+    list(map_threads(fill, row_blocks(len(step), STEP_ROWS)))
+    return kernel, stepped
 
 
 def _link_nearest(affinity: Floats, gram: Floats, linked: Mask, rate: float) -> None:

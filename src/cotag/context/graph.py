@@ -6,12 +6,14 @@ import numpy as np
 
 from cotag.arrays import Floats, Mask
 from cotag.errors import CotagError
-from cotag.learning.blocks import map_blocks
+from cotag.learning.blocks import map_blocks, map_threads, row_blocks
 
 NEIGHBOURS = 6
 """Edges kept for each concept in Jiang et al., section 6."""
 MAX_CONCEPTS = 5000
 """The graph is a dense matrix, and diffusion takes time in the cube of its side."""
+COUNTED = 8192
+"""Rows counted at once; each block costs a concept × concept matrix."""
 CELLS_A_PAIR = 4
 """Listing a pair of positives takes as long as a dense product does on about this many labels."""
 
@@ -28,7 +30,7 @@ def label_correlation(labels: Floats) -> Floats:
     It is 0 where either concept is constant over those items.
     """
     both = _summed(lambda block: _pair_counts(block == 1), labels)
-    if np.isnan(labels.sum()):
+    if any(map_blocks(lambda rows: np.isnan(labels[rows].max()), len(labels))):
         first, items = _summed(_judged_counts, labels)
     else:
         first, items = both.diagonal()[:, None], len(labels)
@@ -78,7 +80,7 @@ def normalised(graph: Floats) -> Floats:
 
 def _summed(counts: Callable[[Floats], Floats], labels: Floats) -> Floats:
     total = counts(labels[:0]).astype(np.float64)
-    for part in map_blocks(lambda rows: counts(labels[rows]), len(labels)):
+    for part in map_threads(lambda rows: counts(labels[rows]), row_blocks(len(labels), COUNTED)):
         total += part
     return total
 

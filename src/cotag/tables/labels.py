@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cotag.arrays import Floats, Ints
+from cotag.arrays import Floats, Ints, Mask
 from cotag.errors import CotagError
 from cotag.names import concept_key
 from cotag.tables.matrices import as_matrix
@@ -19,6 +19,8 @@ from cotag.tables.table import LabelTable, numbered
 
 MAX_LONG_CELLS = 500_000_000
 """Items × concepts of long labels, which are spread into a matrix: 2 GB."""
+CACHED = 2**17
+"""Cells that stay in the processor's cache while they are checked."""
 WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0", "na": None, "n/a": None, "none": None}
 LONG_COLUMNS = ("id", "concept", "label")
 
@@ -68,14 +70,18 @@ def label_values(sheet: Sheet, names: Sequence[str]) -> Floats:
 
 
 def _checked(matrix: NDArray[Any], place: Callable[[int, int], str]) -> Floats:
-    is_label = matrix == 0
-    is_label |= matrix == 1
-    if not (is_label.all() or (is_label := is_label | np.isnan(matrix)).all()):
-        row, column = map(int, np.unravel_index(is_label.argmin(), matrix.shape))
+    cells = matrix.ravel("K")
+    if not all(_is_label(part).all() for part in np.array_split(cells, len(cells) // CACHED + 1)):
+        row, column = map(int, np.unravel_index(_is_label(matrix).argmin(), matrix.shape))
         raise CotagError(
             f"{place(row, column)} is {matrix[row, column]:g}; use 1, 0, or nothing for unjudged"
         )
     return matrix.astype(np.float32, copy=False)
+
+
+def _is_label(cells: NDArray[Any]) -> Mask:
+    known: Mask = (cells == 0) | (cells == 1)
+    return known if known.all() else known | np.isnan(cells)
 
 
 def _from_matrix(matrix: NDArray[Any], source: str) -> LabelTable:
