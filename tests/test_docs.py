@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 from cotag.cli.app import app
 from cotag.detectors.zero_shot.photos import bundled_photos
@@ -17,7 +16,7 @@ from cotag.library.demo import make_clip
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-COMMANDS = get_command(app).commands
+COMMANDS = {name: app.get_command(None, name) for name in app.list_commands(None)}
 
 
 def blocks(page, *languages):

@@ -1,11 +1,12 @@
 """The `cotag` command: its subcommands, and errors turned into short messages."""
 
 import gc
-import importlib
 import io
 import sys
+from importlib import import_module
+from typing import Any
 
-import typer
+import click
 
 from cotag.errors import CotagError
 
@@ -13,23 +14,30 @@ COMMANDS = (
     "demo", "index", "search", "label", "export", "info", "remove", "relink", "serve", "shots",
     "refine", "eval", "graph", "train", "detect", "study",
 )  # fmt: skip
+INTERRUPTED = 130
 
-# Plain help, because loading Rich would double the time it takes.
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+
+class Commands(click.Group):
+    """Loads only the command that is called."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+        return import_module(f"cotag.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+
+
+app = Commands(
+    "cotag",
+    help="Tag and search video and photo archives, and refine anyone's scores with context.",
+    context_settings={"show_default": True, "max_content_width": 100},
 )
-
-
-@app.callback()
-def cotag() -> None:
-    """Tag and search video and photo archives, and refine anyone's scores with context."""
-
-
-for name in COMMANDS:
-    app.command(name)(importlib.import_module(f"cotag.cli.{name}").command)
 
 
 def main() -> None:

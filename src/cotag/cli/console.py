@@ -1,24 +1,23 @@
-"""What commands share: the library option, messages and progress bars."""
+"""What commands share: options, messages and progress bars."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from cotag.progress import Progress
 
-LibraryOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--library",
-        metavar="DIR",
-        help="The library's folder. Default: $COTAG_LIBRARY, else your data folder.",
-    ),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+library_option = click.option(
+    "--library",
+    type=Path,
+    metavar="DIR",
+    help="The library's folder. Default: $COTAG_LIBRARY, else your data folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+file_option = partial(click.option, type=Path, metavar="FILE")
 
 
 def printable(text: str) -> str:

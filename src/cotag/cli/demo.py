@@ -5,9 +5,8 @@ import shutil
 import sys
 from itertools import zip_longest
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from cotag.cli.console import progress_bars, say
 
@@ -21,13 +20,15 @@ Then on your own videos and photos:
   {cotag} search "a rocket launch\""""
 
 
-def command(
-    library: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Index the clip here, not in the demo's own library."),
-    ] = None,
-) -> None:
-    """Index a clip of bundled photos, and show searches before and after refinement."""
+@click.command("demo")
+@click.option(
+    "--library",
+    type=Path,
+    metavar="DIR",
+    help="Index the clip here, not in the demo's own library.",
+)
+def command(library: Path | None) -> None:
+    """Index a sample clip and search it, with and without context."""
     from cotag.library import demo
     from cotag.library.library import Library
 

@@ -1,21 +1,20 @@
 """`cotag detect`: score pictures with a trained model."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from cotag.cli.console import progress_bars, say
 
 
-def command(
-    model: Annotated[Path, typer.Argument(help="A folder written by `cotag train`.")],
-    images: Annotated[Path, typer.Argument(help="A folder of pictures, or one picture.")],
-    out: Annotated[
-        Path, typer.Option("--out", "-o", metavar="SCORES", help="A CSV, TSV or Parquet file.")
-    ],
-    raw: Annotated[bool, typer.Option("--raw", help="Scores before refinement.")] = False,
-) -> None:
+@click.command("detect")
+@click.argument("model", type=Path, help="A folder written by `cotag train`.")
+@click.argument("images", type=Path, help="A folder of pictures, or one picture.")
+@click.option(
+    "--out", "-o", type=Path, required=True, metavar="SCORES", help="A CSV, TSV or Parquet file."
+)
+@click.option("--raw", is_flag=True, help="Scores before refinement.")
+def command(model: Path, images: Path, out: Path, raw: bool) -> None:
     """Score pictures with a model that you trained."""
     from cotag.api.detection import detect
     from cotag.output import check_target

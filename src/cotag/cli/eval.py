@@ -4,41 +4,47 @@ import json
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from cotag.cli.console import JsonOption, printable, say
+from cotag.cli.console import file_option, json_option, printable, say
 
 if TYPE_CHECKING:
     from cotag.api.evaluation import Evaluation
 
 
+@click.command("eval")
+@click.argument("scores", type=Path, help="A score table or a TREC run.")
+@click.argument("labels", type=Path, help="Labels, wide or long, or TREC qrels.")
+@file_option("--baseline", help="Scores or a run to compare with.")
+@click.option(
+    "--at",
+    type=int,
+    multiple=True,
+    metavar="K",
+    help="Precision at this rank; repeatable. Default: 10 and 100.",
+)
+@click.option("--complete", "-c", is_flag=True, help="Runs: a topic the run lacks scores 0.")
+@click.option(
+    "--depth",
+    "-M",
+    type=int,
+    help="Runs: read each topic to this rank. Default: all; xinfAP 1,000.",
+)
+@click.option("--level", "-l", default=1, help="Qrels: the lowest judgement that is relevant.")
+@json_option
 def command(
-    scores: Annotated[Path, typer.Argument(help="A score table or a TREC run.")],
-    labels: Annotated[Path, typer.Argument(help="Labels, wide or long, or TREC qrels.")],
-    baseline: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Scores or a run to compare with.")
-    ] = None,
-    at: Annotated[
-        list[int] | None,
-        typer.Option(metavar="K", help="Precision at this rank; repeatable. Default: 10 and 100."),
-    ] = None,
-    complete: Annotated[
-        bool, typer.Option("--complete", "-c", help="Runs: a topic the run lacks scores 0.")
-    ] = False,
-    depth: Annotated[
-        int | None,
-        typer.Option(
-            "--depth", "-M", help="Runs: read each topic to this rank. Default: all; xinfAP 1,000."
-        ),
-    ] = None,
-    level: Annotated[
-        int, typer.Option("--level", "-l", help="Qrels: the lowest judgement that is relevant.")
-    ] = 1,
-    as_json: JsonOption = False,
+    scores: Path,
+    labels: Path,
+    baseline: Path | None,
+    at: tuple[int, ...],
+    complete: bool,
+    depth: int | None,
+    level: int,
+    as_json: bool,
 ) -> None:
-    """Measure scores against labels, and say whether they beat a baseline."""
+    """Measure scores against labels, and against a baseline."""
     from cotag.api.evaluation import CUTOFFS, measure
 
     evaluation = measure(

@@ -1,66 +1,53 @@
 """`cotag export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
-from cotag.cli.console import LibraryOption, say
-from cotag.exports.formats import Format
+from cotag.cli.console import library_option, say
+from cotag.exports.formats import SUFFIXES, Format
 
 FILES_NAMED = 10
 
 
-def command(
-    format: Annotated[Format, typer.Option(help="What to write.")],
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            "-o",
-            "--output",
-            metavar="OUT",
-            help="A file; for vtt and xmp of several sources, a folder.",
-        ),
-    ] = None,
-    library: LibraryOption = None,
-    query: Annotated[str | None, typer.Option(metavar="Q", help="Only this search's hits.")] = None,
-    collection: Annotated[
-        str | None, typer.Option("--list", metavar="NAME", help="Only this collected list.")
-    ] = None,
-    top: Annotated[int | None, typer.Option(metavar="N", help="Only the first N items.")] = None,
-    all: Annotated[
-        bool, typer.Option("--all", help="Rank every item, also where nothing seems to match.")
-    ] = False,
-    raw: Annotated[bool, typer.Option("--raw", help="Scores before refinement.")] = False,
-    handles: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Extend a timeline's clips at both ends.")
-    ] = 0,
-    rate: Annotated[
-        float | None,
-        typer.Option(metavar="FPS", help="A timeline's rate. Default: the highest of its clips."),
-    ] = None,
-    beside: Annotated[
-        bool, typer.Option("--beside", help="Write xmp sidecars beside the media, in place of -o.")
-    ] = False,
-) -> None:
+@click.command("export")
+@click.option("--format", type=click.Choice(SUFFIXES), required=True, help="What to write.")
+@click.option(
+    "-o",
+    "--output",
+    "out",
+    type=Path,
+    metavar="OUT",
+    help="A file; for vtt and xmp of several sources, a folder.",
+)
+@library_option
+@click.option("--query", metavar="Q", help="Only this search's hits.")
+@click.option("--list", "collection", metavar="NAME", help="Only this collected list.")
+@click.option("--top", type=int, metavar="N", help="Only the first N items.")
+@click.option("--all", is_flag=True, help="Rank every item, also where nothing seems to match.")
+@click.option("--raw", is_flag=True, help="Scores before refinement.")
+@click.option(
+    "--handles",
+    type=float,
+    default=0.0,
+    metavar="SECONDS",
+    help="Extend a timeline's clips at both ends.",
+)
+@click.option(
+    "--rate",
+    type=float,
+    metavar="FPS",
+    help="A timeline's rate. Default: the highest of its clips.",
+)
+@click.option("--beside", is_flag=True, help="Write xmp sidecars beside the media, in place of -o.")
+def command(format: Format, out: Path | None, library: Path | None, **options: Any) -> None:
     """Write scores, labels, tags or a timeline for other programs."""
     from cotag.exports.exporting import export
     from cotag.library.library import Library
 
     with Library(library, create=False) as opened:
-        files = export(
-            opened,
-            format,
-            out,
-            query=query,
-            collection=collection,
-            top=top,
-            all=all,
-            raw=raw,
-            handles=handles,
-            rate=rate,
-            beside=beside,
-        )
+        files = export(opened, format, out, **options)
     for file in files[:FILES_NAMED]:
         say(f"Wrote {file}")
     if len(files) > FILES_NAMED:

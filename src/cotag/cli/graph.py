@@ -1,43 +1,46 @@
 """`cotag graph`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
+import click
 
-from cotag.cli.console import printable, say
+from cotag.cli.console import file_option, printable, say
 from cotag.cli.targets import check_targets
 
 
+@click.command("graph")
+@file_option("--labels", help="Learn the graph from these labels.")
+@file_option("--scores", help="Or learn it from these scores.")
+@file_option("--graph", "edges", help="Or read an edge list.")
+@file_option("--adapt", help="Adapt the graph to these scores, by DASD.")
+@file_option("-o", "--out", help="Save it as an edge list.")
+@click.option("--concept", metavar="NAME", help="List, and draw, this concept's neighbours.")
+@file_option("--draw", help="Draw it as PNG, SVG or PDF.")
+@click.option(
+    "--sign",
+    type=click.Choice(["positive", "negative", "both"]),
+    default="positive",
+    help="The edges to keep.",
+)
+@click.option("--neighbours", default=6, help="Edges a concept in a learned graph.")
+@click.option(
+    "--scale",
+    type=click.Choice(["probability", "raw", "standard"]),
+    default="probability",
+    help="How to read scores.",
+)
 def command(
-    labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Learn the graph from these labels.")
-    ] = None,
-    scores: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Or learn it from these scores.")
-    ] = None,
-    edges: Annotated[
-        Path | None, typer.Option("--graph", metavar="FILE", help="Or read an edge list.")
-    ] = None,
-    adapt: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Adapt the graph to these scores, by DASD.")
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option("-o", "--out", metavar="FILE", help="Save it as an edge list.")
-    ] = None,
-    concept: Annotated[
-        str | None, typer.Option(metavar="NAME", help="List, and draw, this concept's neighbours.")
-    ] = None,
-    draw: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw it as PNG, SVG or PDF.")
-    ] = None,
-    sign: Annotated[
-        Literal["positive", "negative", "both"], typer.Option(help="The edges to keep.")
-    ] = "positive",
-    neighbours: Annotated[int, typer.Option(help="Edges a concept in a learned graph.")] = 6,
-    scale: Annotated[
-        Literal["probability", "raw", "standard"], typer.Option(help="How to read scores.")
-    ] = "probability",
+    labels: Path | None,
+    scores: Path | None,
+    edges: Path | None,
+    adapt: Path | None,
+    out: Path | None,
+    concept: str | None,
+    draw: Path | None,
+    sign: Literal["positive", "negative", "both"],
+    neighbours: int,
+    scale: Literal["probability", "raw", "standard"],
 ) -> None:
     """Build, save, list and draw a concept graph. With no other output, print its edges."""
     from cotag.api.graphs import concept_graph

@@ -2,35 +2,43 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal
 
-import typer
+import click
 
 from cotag.cli import console
 from cotag.errors import CotagError
 
 
+@click.command("index")
+@click.argument(
+    "paths",
+    type=Path,
+    nargs=-1,
+    required=True,
+    metavar="PATH...",
+    help="Videos, photos and folders of them.",
+)
+@console.library_option
+@console.file_option("--lexicon", help="The concepts to tag, one a line.")
+@console.file_option("--graph", help="A concept graph to diffuse scores over.")
+@click.option(
+    "--model", metavar="NAME|DIR", help="The detector. Default: the library's, or SigLIP 2."
+)
+@click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    default="auto",
+    help="Where the detector runs.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Send the files to this Dask scheduler.")
 def command(
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Videos, photos and folders of them.")
-    ],
-    library: console.LibraryOption = None,
-    lexicon: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The concepts to tag, one a line.")
-    ] = None,
-    graph: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A concept graph to diffuse scores over.")
-    ] = None,
-    model: Annotated[
-        str | None,
-        typer.Option(metavar="NAME|DIR", help="The detector. Default: the library's, or SigLIP 2."),
-    ] = None,
-    device: Annotated[
-        Literal["auto", "cpu", "cuda"], typer.Option(help="Where the detector runs.")
-    ] = "auto",
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Send the files to this Dask scheduler.")
-    ] = None,
+    paths: tuple[Path, ...],
+    library: Path | None,
+    lexicon: Path | None,
+    graph: Path | None,
+    model: str | None,
+    device: str,
+    scheduler: str | None,
 ) -> None:
     """Add new and changed videos and photos to the library."""
     from cotag.library.library import Library

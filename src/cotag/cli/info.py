@@ -2,12 +2,18 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
+
+import click
 
 from cotag.cli import console
 
 
-def command(library: console.LibraryOption = None, as_json: console.JsonOption = False) -> None:
-    """Show what the library holds, which files are offline and which could not be read."""
+@click.command("info")
+@console.library_option
+@console.json_option
+def command(library: Path | None, as_json: bool) -> None:
+    """Show the library's contents, offline files and failures."""
     from cotag.library.library import Library
 
     with Library(library, create=False) as opened:

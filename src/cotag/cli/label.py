@@ -1,29 +1,31 @@
 """`cotag label`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from cotag.cli import console
 from cotag.errors import CotagError
 
 
+@click.command("label")
+@click.argument("labels", type=Path, required=False, help="A label table, wide or long.")
+@console.library_option
+@click.option("--teach", metavar="NAME", help="Add this concept instead of importing.")
+@click.option(
+    "--example", multiple=True, metavar="ID", help="An item that shows it; may be repeated."
+)
+@click.option("--undo", is_flag=True, help="Take back the latest batch.")
+@click.option("--batch", type=int, metavar="N", help="With --undo: this batch.")
 def command(
-    labels: Annotated[
-        Path | None, typer.Argument(metavar="LABELS", help="A label table, wide or long.")
-    ] = None,
-    library: console.LibraryOption = None,
-    teach: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Add this concept instead of importing.")
-    ] = None,
-    example: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="An item that shows it; may be repeated.")
-    ] = None,
-    undo: Annotated[bool, typer.Option("--undo", help="Take back the latest batch.")] = False,
-    batch: Annotated[int | None, typer.Option(metavar="N", help="With --undo: this batch.")] = None,
+    labels: Path | None,
+    library: Path | None,
+    teach: str | None,
+    example: tuple[str, ...],
+    undo: bool,
+    batch: int | None,
 ) -> None:
-    """Import judgements and learn from them, add a concept, or undo either."""
+    """Learn from judgements, add a concept, or undo either."""
     from cotag.library.library import Library
 
     if [labels is not None, teach is not None, undo].count(True) != 1:
@@ -34,7 +36,7 @@ def command(
         if undo:
             report = opened.undo(batch)
         elif teach is not None:
-            report = opened.teach(teach, example or ())
+            report = opened.teach(teach, example)
         else:
             with console.progress_bars() as progress:
                 report = opened.label(labels, progress=progress)

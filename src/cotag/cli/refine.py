@@ -3,124 +3,102 @@
 import os
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from cotag.cli.console import printable, progress_bars, say
+from cotag.cli.console import file_option, printable, progress_bars, say
 from cotag.cli.targets import check_targets
 from cotag.progress import silent
 
 EXPLAINED_CONCEPTS = 10
 
 
-def _file(name: str, help: str) -> Any:
-    return typer.Option(name, metavar="FILE", help=help)
-
-
+@click.command("refine")
+@click.argument("scores", type=Path, help="A score table: CSV, TSV, Parquet or .npy.")
+@click.option(
+    "-o",
+    "--out",
+    type=Path,
+    required=True,
+    metavar="FILE",
+    help="Where to write the refined table.",
+)
+@click.option(
+    "--method",
+    default="auto",
+    metavar="NAME",
+    help="auto, sd, dasd, nb, logistic, svm-linear, svm-rbf.",
+)
+@file_option("--train-scores", help="Other items' scores from the same detectors.")
+@file_option("--train-labels", help="Labels of the training scores, or else of SCORES.")
+@file_option("--embeddings", help="auto: a .npy row for each row of SCORES.")
+@file_option("--train-embeddings", help="auto: the same for the training scores.")
+@file_option("--graph", help="auto, sd, dasd: edges or a matrix.")
+@file_option("--save", help="Also save the fitted refiner.")
+@file_option("--refiner", help="Apply a saved refiner in place of fitting one.")
+@click.option(
+    "--explain", nargs=2, metavar="ID CONCEPT", help="auto: print which concepts moved this score."
+)
+@click.option(
+    "--scale",
+    metavar="NAME",
+    help="Read scores as probability (default of sd, dasd), raw, or standard "
+    "(default of logistic and the SVMs).",
+)
+@click.option(
+    "--neighbours", type=int, help="sd, dasd: edges a concept in a learned graph. Default: 6."
+)
+@click.option(
+    "--sign", metavar="NAME", help="sd, dasd: positive (default), negative or both graphs."
+)
+@click.option("--alpha", type=float, help="sd, dasd: step size. Default: 0.04.")
+@click.option("--beta", type=float, help="dasd: step size of adaptation. Default: 0.04.")
+@click.option("--iterations", type=int, help="sd, dasd. Default: 20.")
+@click.option("--cubic", is_flag=True, default=None, help="sd: use the cubic approximation.")
+@click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="CONCEPT",
+    help="nb, logistic, SVMs: read only these; repeat it.",
+)
+@click.option(
+    "--halves/--no-halves",
+    default=None,
+    help="nb, logistic, SVMs: a model on each half of the rows (default).",
+)
+@click.option(
+    "--fuse/--no-fuse",
+    default=None,
+    help="nb, logistic, SVMs: average with the baseline (default).",
+)
+@click.option(
+    "--standardise/--no-standardise",
+    default=None,
+    help="nb (default), logistic, SVMs: standardise what is fused.",
+)
+@click.option("--bins", type=int, help="nb. Default: 15.")
+@click.option("--smoothing", type=float, help="nb. Default: 0.06.")
+@click.option("--cost", type=float, help="C. Default: logistic 0.1, svm-linear 0.01, svm-rbf 1.")
+@click.option("--gamma", type=float, help="svm-rbf. Default: 1 / (inputs × their variance).")
 def command(
-    scores: Annotated[Path, typer.Argument(help="A score table: CSV, TSV, Parquet or .npy.")],
-    out: Annotated[
-        Path, typer.Option("-o", "--out", metavar="FILE", help="Where to write the refined table.")
-    ],
-    method: Annotated[
-        str, typer.Option(metavar="NAME", help="auto, sd, dasd, nb, logistic, svm-linear, svm-rbf.")
-    ] = "auto",
-    train_scores: Annotated[
-        Path | None, _file("--train-scores", "Other items' scores from the same detectors.")
-    ] = None,
-    train_labels: Annotated[
-        Path | None, _file("--train-labels", "Labels of the training scores, or else of SCORES.")
-    ] = None,
-    embeddings: Annotated[
-        Path | None, _file("--embeddings", "auto: a .npy row for each row of SCORES.")
-    ] = None,
-    train_embeddings: Annotated[
-        Path | None, _file("--train-embeddings", "auto: the same for the training scores.")
-    ] = None,
-    graph: Annotated[Path | None, _file("--graph", "auto, sd, dasd: edges or a matrix.")] = None,
-    save: Annotated[Path | None, _file("--save", "Also save the fitted refiner.")] = None,
-    refiner: Annotated[
-        Path | None, _file("--refiner", "Apply a saved refiner in place of fitting one.")
-    ] = None,
-    explain: Annotated[
-        tuple[str, str] | None,
-        typer.Option(metavar="ID CONCEPT", help="auto: print which concepts moved this score."),
-    ] = None,
-    scale: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="Read scores as probability (default of sd, dasd), raw, or standard "
-            "(default of logistic and the SVMs).",
-        ),
-    ] = None,
-    neighbours: Annotated[
-        int | None, typer.Option(help="sd, dasd: edges a concept in a learned graph. Default: 6.")
-    ] = None,
-    sign: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="sd, dasd: positive (default), negative or both graphs."),
-    ] = None,
-    alpha: Annotated[float | None, typer.Option(help="sd, dasd: step size. Default: 0.04.")] = None,
-    beta: Annotated[
-        float | None, typer.Option(help="dasd: step size of adaptation. Default: 0.04.")
-    ] = None,
-    iterations: Annotated[int | None, typer.Option(help="sd, dasd. Default: 20.")] = None,
-    cubic: Annotated[
-        bool | None, typer.Option("--cubic", help="sd: use the cubic approximation.")
-    ] = None,
-    inputs: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--input", metavar="CONCEPT", help="nb, logistic, SVMs: read only these; repeat it."
-        ),
-    ] = None,
-    halves: Annotated[
-        bool | None,
-        typer.Option(help="nb, logistic, SVMs: a model on each half of the rows (default)."),
-    ] = None,
-    fuse: Annotated[
-        bool | None, typer.Option(help="nb, logistic, SVMs: average with the baseline (default).")
-    ] = None,
-    standardise: Annotated[
-        bool | None,
-        typer.Option(help="nb (default), logistic, SVMs: standardise what is fused."),
-    ] = None,
-    bins: Annotated[int | None, typer.Option(help="nb. Default: 15.")] = None,
-    smoothing: Annotated[float | None, typer.Option(help="nb. Default: 0.06.")] = None,
-    cost: Annotated[
-        float | None,
-        typer.Option(help="C. Default: logistic 0.1, svm-linear 0.01, svm-rbf 1."),
-    ] = None,
-    gamma: Annotated[
-        float | None, typer.Option(help="svm-rbf. Default: 1 / (inputs × their variance).")
-    ] = None,
+    scores: Path, out: Path, save: Path | None, explain: tuple[str, str] | None, **options: Any
 ) -> None:
-    """Refine a score table with context; the same ids and columns come out."""
+    """Refine a score table with context. The same ids and columns come out."""
     # OpenBLAS's idle threads would spin for 2²⁸ cycles, and slow the threads that work.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "22")
     from cotag.api.opening import is_streamed
     from cotag.api.refinement import prepare_refinement
     from cotag.tables.sources import is_npy, is_parquet, separator_for
 
-    files = {
-        "train_scores": train_scores, "train_labels": train_labels, "embeddings": embeddings,
-        "train_embeddings": train_embeddings, "graph": graph, "refiner": refiner,
-    }  # fmt: skip
-    options = {
-        "scale": scale, "neighbours": neighbours, "sign": sign, "alpha": alpha, "beta": beta,
-        "iterations": iterations, "cubic": cubic, "inputs": inputs, "halves": halves, "fuse": fuse,
-        "standardise": standardise, "bins": bins, "smoothing": smoothing, "cost": cost,
-        "gamma": gamma,
-    }  # fmt: skip
-    check_targets([out, save], [scores, *files.values()])
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    check_targets([out, save], [scores, *(v for v in given.values() if isinstance(v, Path))])
     if not (is_parquet(out) or is_npy(out)):
         separator_for(out)
-    given = {name: value for name, value in (files | options).items() if value is not None}
     # Loading the bars would take longer than a small table does.
     with progress_bars() if is_streamed(scores) else nullcontext(silent) as progress:
-        refinement = prepare_refinement(scores, method=method, progress=progress, **given)
+        refinement = prepare_refinement(scores, progress=progress, **given)
         found = refinement.explain(*explain) if explain else None
         refinement.write(out)
     if save:

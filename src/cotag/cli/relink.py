@@ -1,18 +1,17 @@
 """`cotag relink`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from cotag.cli import console
 
 
-def command(
-    old: Annotated[str, typer.Argument(metavar="OLD", help="Where the folder was.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="Where it is now.")],
-    library: console.LibraryOption = None,
-) -> None:
+@click.command("relink")
+@click.argument("old", help="Where the folder was.")
+@click.argument("new", type=Path, help="Where it is now.")
+@console.library_option
+def command(old: str, new: Path, library: Path | None) -> None:
     """Repoint a folder that has moved, without reading its files."""
     from cotag.library.library import Library
 

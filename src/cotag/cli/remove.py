@@ -1,18 +1,18 @@
 """`cotag remove`."""
 
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
 from cotag.cli import console
 
 
-def command(
-    paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Files or folders, present or not.")
-    ],
-    library: console.LibraryOption = None,
-) -> None:
+@click.command("remove")
+@click.argument(
+    "paths", nargs=-1, required=True, metavar="PATH...", help="Files or folders, present or not."
+)
+@console.library_option
+def command(paths: tuple[str, ...], library: Path | None) -> None:
     """Forget files. The files themselves and their labels are kept."""
     from cotag.library.library import Library
 

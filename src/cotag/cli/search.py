@@ -3,48 +3,60 @@
 import json
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
+import click
 
 from cotag.cli import console
 from cotag.errors import CotagError
 
-DAY = ["%Y-%m-%d"]
+DAY = click.DateTime(["%Y-%m-%d"])
 
 
+@click.command("search")
+@click.argument("query", default="", help="A concept, free text, or both with AND, OR, NOT.")
+@console.library_option
+@click.option(
+    "--top", type=click.IntRange(1), default=20, metavar="N", help="The most hits to list."
+)
+@click.option("--like", type=Path, metavar="IMAGE", help="Rank by likeness to this picture.")
+@click.option("--all", is_flag=True, help="Rank every item, matching or not.")
+@click.option("--raw", is_flag=True, help="Rank without context or labels.")
+@click.option("--folder", type=Path, metavar="DIR", help="Only files under it.")
+@click.option("--kind", type=click.Choice(["photo", "video"]), help="Only this kind.")
+@click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="Recorded from this day.")
+@click.option("--until", type=DAY, metavar="YYYY-MM-DD", help="Recorded up to this day.")
+@click.option(
+    "--min-duration",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help="Only hits at least this long.",
+)
+@click.option(
+    "--max-duration",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help="Only hits at most this long.",
+)
+@click.option(
+    "--per-file", type=click.IntRange(1), metavar="N", help="The most hits from one file."
+)
+@console.json_option
 def command(
-    query: Annotated[
-        str,
-        typer.Argument(metavar="QUERY", help="A concept, free text, or both with AND, OR, NOT."),
-    ] = "",
-    library: console.LibraryOption = None,
-    top: Annotated[int, typer.Option(metavar="N", min=1, help="The most hits to list.")] = 20,
-    like: Annotated[
-        Path | None, typer.Option(metavar="IMAGE", help="Rank by likeness to this picture.")
-    ] = None,
-    all: Annotated[bool, typer.Option("--all", help="Rank every item, matching or not.")] = False,
-    raw: Annotated[bool, typer.Option("--raw", help="Rank without context or labels.")] = False,
-    folder: Annotated[Path | None, typer.Option(metavar="DIR", help="Only files under it.")] = None,
-    kind: Annotated[Literal["photo", "video"] | None, typer.Option(help="Only this kind.")] = None,
-    since: Annotated[
-        datetime | None,
-        typer.Option(formats=DAY, metavar="YYYY-MM-DD", help="Recorded from this day."),
-    ] = None,
-    until: Annotated[
-        datetime | None,
-        typer.Option(formats=DAY, metavar="YYYY-MM-DD", help="Recorded up to this day."),
-    ] = None,
-    min_duration: Annotated[
-        float | None, typer.Option(metavar="SECONDS", min=0, help="Only hits at least this long.")
-    ] = None,
-    max_duration: Annotated[
-        float | None, typer.Option(metavar="SECONDS", min=0, help="Only hits at most this long.")
-    ] = None,
-    per_file: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="The most hits from one file.")
-    ] = None,
-    as_json: console.JsonOption = False,
+    query: str,
+    library: Path | None,
+    top: int,
+    like: Path | None,
+    all: bool,
+    raw: bool,
+    folder: Path | None,
+    kind: Literal["photo", "video"] | None,
+    since: datetime | None,
+    until: datetime | None,
+    min_duration: float | None,
+    max_duration: float | None,
+    per_file: int | None,
+    as_json: bool,
 ) -> None:
     """Find shots and photos by concept, by description or by a picture."""
     from cotag.library.library import Library

@@ -2,18 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from cotag.cli.console import JsonOption, say
+from cotag.cli.console import json_option, say
 
 
-def command(
-    video: Annotated[Path, typer.Argument(metavar="VIDEO", help="A video file.")],
-    as_json: JsonOption = False,
-) -> None:
-    """List the shots of a video: seconds and frames from 0, ends exclusive."""
+@click.command("shots")
+@click.argument("video", type=Path, help="A video file.")
+@json_option
+def command(video: Path, as_json: bool) -> None:
+    """List the shots of a video. Seconds and frames count from 0; ends are exclusive."""
     from cotag.media.shots import read_shots
     from cotag.media.video import open_video
 

@@ -1,41 +1,51 @@
 """`cotag study`: the papers' experiments on a folder of scores, as one web page."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from cotag.cli.console import progress_bars, say
 from cotag.studies.catalogue import EXPERIMENTS
 
 
+@click.command("study")
+@click.argument("folder", type=Path, help="Holds {train,test}.{scores,labels}.parquet.")
+@click.option("--out", "-o", type=Path, required=True, metavar="REPORT.html", help="The page.")
+@click.option(
+    "--only",
+    multiple=True,
+    metavar="NAME",
+    help=f"Run this alone; repeatable: {', '.join(EXPERIMENTS)}.",
+)
+@click.option(
+    "--other", type=Path, metavar="FOLDER", help="Another collection, or another detector's scores."
+)
+@click.option(
+    "--lexicon",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="Concepts to try against random ones; repeatable.",
+)
+@click.option("--seed", default=0, help="For folds, random lexicons and tests.")
 def command(
-    folder: Annotated[Path, typer.Argument(help="Holds {train,test}.{scores,labels}.parquet.")],
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="REPORT.html", help="The page.")],
-    only: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help=f"Run this alone; repeatable: {', '.join(EXPERIMENTS)}."),
-    ] = None,
-    other: Annotated[
-        Path | None,
-        typer.Option(metavar="FOLDER", help="Another collection, or another detector's scores."),
-    ] = None,
-    lexicon: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Concepts to try against random ones; repeatable."),
-    ] = None,
-    seed: Annotated[int, typer.Option(help="For folds, random lexicons and tests.")] = 0,
+    folder: Path,
+    out: Path,
+    only: tuple[str, ...],
+    other: Path | None,
+    lexicon: tuple[Path, ...],
+    seed: int,
 ) -> None:
-    """Find out whether context helps on your scores, and which method to use."""
+    """Find out whether context helps your scores, and by which method."""
     from cotag.studies.running import study, tables_folder
 
     with progress_bars() as progress:
         findings = study(
             folder,
             out,
-            only=only or (),
+            only=only,
             other=other,
-            lexicons=lexicon or (),
+            lexicons=lexicon,
             seed=seed,
             progress=progress,
         )

@@ -1,37 +1,42 @@
 """`cotag train`: train the papers' SVM detectors on labelled pictures."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from cotag.cli.console import progress_bars, say
+from cotag.cli.console import file_option, progress_bars, say
 
 
+@click.command("train")
+@click.argument("images", type=Path, help="A folder of pictures.")
+@click.argument("labels", type=Path, help="Labels whose ids are paths under that folder.")
+@click.option(
+    "--out",
+    "-o",
+    type=Path,
+    required=True,
+    metavar="MODEL",
+    help="A new folder, or a model to replace.",
+)
+@click.option(
+    "--fusion",
+    default="best-four",
+    metavar="NAME",
+    help="best-four of the seven features, or three: colour moments, wavelets and words.",
+)
+@click.option("--method", default="auto", metavar="NAME", help="The refiner, as in `cotag refine`.")
+@click.option(
+    "--study", type=Path, metavar="DIR", help="Also write a new folder for `cotag study`."
+)
+@file_option("--test-labels", help="Labels of other pictures, for the study's test half.")
 def command(
-    images: Annotated[Path, typer.Argument(help="A folder of pictures.")],
-    labels: Annotated[Path, typer.Argument(help="Labels whose ids are paths under that folder.")],
-    out: Annotated[
-        Path,
-        typer.Option("--out", "-o", metavar="MODEL", help="A new folder, or a model to replace."),
-    ],
-    fusion: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME",
-            help="best-four of the seven features, or three: colour moments, wavelets and words.",
-        ),
-    ] = "best-four",
-    method: Annotated[
-        str, typer.Option(metavar="NAME", help="The refiner, as in `cotag refine`.")
-    ] = "auto",
-    study: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also write a new folder for `cotag study`.")
-    ] = None,
-    test_labels: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Labels of other pictures, for the study's test half."),
-    ] = None,
+    images: Path,
+    labels: Path,
+    out: Path,
+    fusion: str,
+    method: str,
+    study: Path | None,
+    test_labels: Path | None,
 ) -> None:
     """Train SVM detectors on your own labelled pictures."""
     from cotag.api.training import train
