@@ -23,7 +23,7 @@ ITEM = np.dtype([("file", "<i4"), ("shot", "<i4"), ("start", "<f8"), ("end", "<f
 """File 0 marks a row that is not in use; a photo has shot −1 and NaN for its times."""
 UNIT_STEP, LOGIT_STEP = 1 / 32767, 1 / 256
 """Embeddings are scanned as 16-bit integers, which NumPy widens ten times faster than halves."""
-SCAN_ROWS, THREAD_ROWS = 1024, 8192
+SCAN_ROWS, THREAD_ROWS = 512, 8192
 """So many widened rows stay in cache; so many are worth handing to a thread."""
 
 
