@@ -33,7 +33,7 @@ def milliseconds(call, inputs):
 def exact_agreement(library):
     """The share of the top 100 that float64 arithmetic on the stored embeddings also gives."""
     with library._view() as view, closing(sqlite3.connect(library.folder / "library.db")) as db:
-        scoring = view.scoring
+        scoring, live = view.scoring, view.catalogue.census.rows
         terms = [scoring.term(words) for words in TEXTS[::4]]
         stored, exact = db.execute("SELECT vector FROM embeddings ORDER BY row"), []
         while block := stored.fetchmany(20_000):
@@ -42,7 +42,7 @@ def exact_agreement(library):
             levels = scoring.fit.field.levels(vectors)
             exact.append(np.hstack([term.scorer.log_odds(vectors, levels) for term in terms]))
         return np.mean([
-            len({*np.argsort(-column)[:100]} & {*np.argsort(-scoring.column(term)[1:])[:100]})
+            len({*np.argsort(-column)[:100]} & {*np.argsort(-scoring.column(term)[live])[:100]})
             for term, column in zip(terms, np.vstack(exact).T, strict=True)
         ])  # fmt: skip
 
@@ -78,7 +78,7 @@ def running(folder):
             ),
             "new free text (ms)": milliseconds(library.search, TEXTS),
             "like an item (ms)": milliseconds(
-                lambda n: library.search(like_item=f"tape-00000.mp4#{n}"), range(1, 6)
+                lambda n: library.search(like_item=f"tape-00000.mp4#{n}"), range(1, 41)
             ),
             "ten corrections, then a search (ms)": milliseconds(correct, names[:10]),
             "counts of all concepts, first time (ms)": 1000 * counted,

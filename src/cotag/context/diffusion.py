@@ -69,7 +69,7 @@ def cubic_kernel(
 
 
 def _stepped(kernel: Floats, gram: Floats | None, step: Floats) -> tuple[Floats, Floats | None]:
-    """K T and T G T. BLAS's own threads would spin on afterwards, and slow the next pass over S."""
+    """K T and T G T, without waking BLAS's threads before the next pass over S."""
     single, kernel = step.astype(np.float32), kernel.copy()
     stepped = None if gram is None else np.empty(gram.shape)
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
@@ -26,21 +27,34 @@ def row_blocks(rows: int, size: int = BLOCK_ROWS) -> list[slice]:
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
 
 
+@contextmanager
+def serial_blas() -> Iterator[int]:
+    """Hold BLAS to one thread, and yield how many it had; 1 if another caller holds it already.
+
+    Once woken, its threads spin for a tenth of a second, and slow whatever needs the cores next.
+    """
+    if not _CORES_TAKEN.acquire(blocking=False):
+        yield 1
+        return
+    try:
+        cores = min((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count() or 1)
+        with _blas().limit(limits=1):
+            yield cores
+    finally:
+        _CORES_TAKEN.release()
+
+
 def map_threads(work: Callable[[Job], T], jobs: Sequence[Job]) -> Iterator[T]:
     """The results of `work`, in order, from as many threads as BLAS may use.
 
     NumPy's elementwise steps use one core, so a whole job a core beats a threaded BLAS.
-    BLAS is held to one thread meanwhile. A call made while another has the cores runs serially.
     """
-    if len(jobs) < 2 or not _CORES_TAKEN.acquire(blocking=False):
-        yield from map(work, jobs)
-        return
-    try:
-        cores = min((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count())
-        with _blas().limit(limits=1), ThreadPoolExecutor(cores) as threads:
-            yield from threads.map(work, jobs)
-    finally:
-        _CORES_TAKEN.release()
+    with serial_blas() if len(jobs) > 1 else nullcontext(1) as cores:
+        if cores == 1:
+            yield from map(work, jobs)
+        else:
+            with ThreadPoolExecutor(cores) as threads:
+                yield from threads.map(work, jobs)
 
 
 def map_blocks(work: Callable[[slice], T], rows: int) -> Iterator[T]:

@@ -94,6 +94,14 @@ class Catalogue:
         parts = row_blocks(rows.stop - rows.start, THREAD_ROWS)
         return np.concatenate(list(map_threads(part, parts)))
 
+    def project(self, direction: Floats) -> Floats:
+        """Every row's embedding times one direction. `einsum` widens as it goes, without a copy."""
+        vectors, scaled = self._vectors, (direction * self.step).astype(np.float32)
+        parts = row_blocks(self.length, THREAD_ROWS)
+        return np.concatenate(
+            list(map_threads(lambda rows: np.einsum("ij,j->i", vectors[rows], scaled), parts))
+        )
+
     def rows_of(self, ids: Iterable[str] | None) -> Ints:
         """The rows of some items, or of all."""
         if ids is None:

@@ -49,16 +49,21 @@ def match(scoring: Scoring, query: Query, *, raw: bool) -> Matches:
 
 def resemble(scoring: Scoring, embedding: Floats) -> Matches:
     """The cosine with an embedding, seen from the library's centre and put into 0–1."""
-    spread = scoring.fit.spread
+    spread, catalogue = scoring.fit.spread, scoring.catalogue
     direction = unit_rows(spread.centred(embedding[None]))[0]
-    centre = spread.centre / scoring.catalogue.step
+    centre = spread.centre / catalogue.step
 
-    def cosines(embeddings: Floats, _: slice) -> Floats:
+    def lengths(embeddings: Floats, _: slice) -> Floats:
         embeddings -= centre
-        lengths = np.sqrt(np.vecdot(embeddings, embeddings))
-        return np.asarray(embeddings @ direction / np.maximum(lengths, 1e-9))
+        squares: Floats = np.vecdot(embeddings, embeddings)
+        return np.maximum(catalogue.step * np.sqrt(squares), 1e-9)
 
-    found = scoring.catalogue.scan(slice(0, scoring.catalogue.length), cosines)
+    distances = catalogue.derived.remember(
+        "distances",
+        (scoring.fit, catalogue.state),
+        lambda: catalogue.scan(slice(0, catalogue.length), lengths),
+    )
+    found = (catalogue.project(direction) - spread.centre @ direction) / distances
     return Matches(np.clip((1 + found) / 2, 0, 1), np.ones(len(found), bool))
 
 

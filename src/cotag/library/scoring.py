@@ -15,7 +15,7 @@ from cotag.context.embedded.refiner import Scorers
 from cotag.detectors.lexicon import Concept
 from cotag.detectors.protocol import Detector
 from cotag.errors import CotagError
-from cotag.learning.blocks import row_blocks
+from cotag.learning.blocks import row_blocks, serial_blas
 from cotag.learning.linear import Linear
 from cotag.library.catalogue import Catalogue
 from cotag.library.derived import Shelf, digest, missing_blocks
@@ -123,7 +123,8 @@ class Scoring:
 
     def scan(self, scorer: Scorers) -> Floats:
         """The log-odds of every row by one scorer, worked out afresh."""
-        return self._scan(scorer, slice(0, self.catalogue.length))[:, 0]
+        linear = self.catalogue.project(scorer.linear.weights[:, 0]) + scorer.linear.bias
+        return linear - scorer.on_level * self.levels
 
     def scores(self, terms: Sequence[Term], rows: Ints, *, raw: bool = False) -> Floats:
         """Rows × terms in 0–1. Unless `raw`, a judged item has its label as its score."""
@@ -210,7 +211,8 @@ class Scoring:
     def _by_name(self, logits: Wordings) -> tuple[Scorers, Scorers]:
         """The raw and the refined scorer of a concept outside the lexicon."""
         raw, refiner = Scorers.plain(logits.raw), self.fit.refiner
-        return raw, refiner.scorers(logits.blended, self.sample) if refiner else raw
+        with serial_blas():
+            return raw, refiner.scorers(logits.blended, self.sample) if refiner else raw
 
     def _scan(self, scorers: Scorers, rows: slice) -> Floats:
         levels, linear = self.levels, scorers.linear
