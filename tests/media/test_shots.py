@@ -54,6 +54,16 @@ def test_cuts_are_found_at_their_very_frame(tmp_path_factory, name, options, len
     ]
 
 
+@pytest.mark.parametrize(
+    ("size", "pixels", "flags"),
+    [((720, 576), "yuv420p", "+ildct+ilme"), ((1440, 1080), "yuv422p", "0")],
+)
+def test_mpeg2_that_is_decoded_small_keeps_its_cuts(tmp_path, size, pixels, flags):
+    options = {"codec": "mpeg2video", "pixels": pixels, "options": {"flags": flags, "bf": "2"}}
+    shots = find_shots(write_shots(tmp_path / "a.ts", [14, 11, 9], size=size, **options))
+    assert [shot.end_frame for shot in shots] == [14, 25, 34]
+
+
 def test_skipped_frames_are_counted(tmp_path):
     with open_video(write_shots(tmp_path / "a.mp4", [60])) as video:
         frames = list(video.frames(sparse=True))

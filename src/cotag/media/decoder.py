@@ -21,6 +21,9 @@ PIXELS_IN_FLIGHT = 8 * 1920 * 1080
 # In these, a packet is one frame with its true time, and an index leads back to it.
 INDEXED_FORMATS = (MP4, MATROSKA)
 SKIPPING_CODECS = ("h264", "hevc")
+# These decode at an eighth or a quarter of their size, and a near intra frame ends any drift.
+SHRINKING_CODECS = ("mpeg1video", "mpeg2video")
+HALVINGS = (3, 2)
 
 
 class Decoder:
@@ -40,6 +43,13 @@ class Decoder:
         )
         stream.cctx.thread_type, stream.cctx.thread_count = _threads(stream)
         stream.cctx.options["max_pixels"] = str(MAX_FRAME_PIXELS)
+
+    def shrink(self, lines: int) -> None:
+        """Decode smaller frames of at least this height, where that is quicker."""
+        codec = self._stream.cctx
+        if codec.name in SHRINKING_CODECS:
+            halvings = next((count for count in HALVINGS if codec.height >> count >= lines), 0)
+            codec.options["lowres"] = str(halvings)
 
     def images(self, *, from_keyframe: bool = False) -> Iterator[tuple[av.VideoFrame, int]]:
         """Each image from where the container stands, with the number skipped just before it."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from cotag.media.glances import ROWS, SAMPLES
 from cotag.media.moments import moments
 from cotag.media.video import Video, open_video
 
@@ -27,6 +28,7 @@ def find_shots(path: str | os.PathLike[str]) -> list[Shot]:
 
 def read_shots(video: Video) -> Iterator[Shot]:
     """The shots of an open video, which afterwards tells of any damage."""
+    video.decoder.shrink(SAMPLES * ROWS)
     start, first, count = Fraction(0), 0, 0
     for moment in moments(video):
         if moment.begins_shot:
