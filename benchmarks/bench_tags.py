@@ -105,6 +105,8 @@ def tags(library, raw, labels):
         tagged[row, [raw.concepts.index(tag.concept) for tag in item.tags]] = 1
     cuts = np.quantile(raw.values, np.linspace(0.9, 0.999, 100))
     return [
+        ["tags that are right", f"{labels[tagged == 1].mean():.0%}"],
+        ["true labels that are tagged", f"{tagged[labels == 1].mean():.0%}"],
         ["macro F1 of the tags", macro_f1(labels, tagged)],
         [
             "of raw scores at their best threshold",
