@@ -4,7 +4,6 @@ import json
 from fractions import Fraction
 
 import numpy as np
-import opentimelineio as otio
 import polars as pl
 import pytest
 import pytrec_eval
@@ -80,6 +79,7 @@ def test_a_real_file_gives_its_timecode_sound_and_cuts(library, tmp_path):
     assert "AA/V  C        00:59:00;19 00:59:02;06 01:00:00;00 01:00:01;17" in out.read_text(
         "utf-8"
     )
+    otio = pytest.importorskip("opentimelineio")
     clip = otio.adapters.read_from_file(str(out), rate=float(rate)).find_clips()[0]
     assert (clip.name, clip.duration().value) == ("été 1.mov", 47)
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
-import opentimelineio as otio
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,6 +15,8 @@ from lxml import etree
 from cotag import CotagError
 from cotag.exports import export, timeline
 from tests.exports.shelf import FILM, NTSC, Shelf, photo, shots, video
+
+otio = pytest.importorskip("opentimelineio")
 
 ADAPTERS = {"otio": "otio_json", "edl": "cmx_3600", "fcp7": "fcp_xml"}
 every_format = pytest.mark.parametrize("format", ADAPTERS)

@@ -3,7 +3,6 @@
 import re
 from urllib.parse import urlsplit
 
-import opentimelineio as otio
 import pytest
 from playwright.sync_api import expect
 from scipy.special import logit
@@ -229,6 +228,7 @@ def test_collect_and_export(page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert download.value.suggested_filename == "Selects.otio"
+    otio = pytest.importorskip("opentimelineio")
     timeline = otio.adapters.read_from_string(download.value.path().read_text())
     ranges = [clip.source_range for clip in timeline.find_clips()]
     assert [(r.start_time.to_seconds(), r.duration.to_seconds()) for r in ranges] == [

@@ -1,46 +1,77 @@
-"""OpenTimelineIO: a picture and a sound track, with each clip at its own rate."""
+"""OpenTimelineIO: a picture and a sound track, with each clip at its own rate.
 
+The format is JSON. Its library is left to the tests, as it has no build for the newest Python.
+"""
+
+import json
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
-
-from opentimelineio import schema
-from opentimelineio.opentime import RationalTime, TimeRange
 
 from cotag.exports.job import Job
 from cotag.exports.timeline import Clip, Source, Timeline
 from cotag.output import replacing
 
+Node = dict[str, object]
+MEDIA = "DEFAULT_MEDIA"
+
 
 def write(job: Job, out: Path) -> Iterator[Path]:
     cut = Timeline.of(job)
-    timeline = schema.Timeline(cut.title)
-    timeline.global_start_time = RationalTime(cut.clock.hour, float(cut.clock.rate))
-    timeline.tracks.append(schema.Track("V1", [_clip(clip) for clip in cut.clips]))
+    tracks = [_item("Track.1", "V1", kind="Video", children=list(map(_clip, cut.clips)))]
     if any(clip.source.file.audio_channels for clip in cut.clips):
-        sound = [_sound(clip) for clip in cut.clips]
-        timeline.tracks.append(schema.Track("A1", sound, kind=schema.TrackKind.Audio))
+        tracks.append(_item("Track.1", "A1", kind="Audio", children=list(map(_sound, cut.clips))))
+    timeline = _named(
+        "Timeline.1",
+        cut.title,
+        global_start_time=_time(cut.clock.hour, cut.clock.rate),
+        tracks=_item("Stack.1", "tracks", children=tracks),
+    )
     with replacing(job.safe(out)) as scratch:
-        scratch.write_text(timeline.to_json_string(indent=1), "utf-8")
+        scratch.write_text(json.dumps(timeline, ensure_ascii=False), "utf-8")
     yield out
 
 
-def _clip(clip: Clip) -> schema.Clip:
+def _clip(clip: Clip) -> Node:
     source = clip.source
-    return schema.Clip(
+    available = _range(source, 0, source.length)
+    media = _named("ExternalReference.1", "", target_url=source.url, available_range=available)
+    return _item(
+        "Clip.2",
         source.name,
-        schema.ExternalReference(source.url, _range(source, 0, source.length)),
-        _range(source, clip.start, clip.end),
+        source_range=_range(source, clip.start, clip.end),
+        media_references={MEDIA: media},
+        active_media_reference_key=MEDIA,
         # The place where OpenTimelineIO's own adapters keep a reel.
-        {"cmx_3600": {"reel": source.reel}, "cotag": {"id": clip.id, "tags": clip.keywords}},
+        metadata={
+            "cmx_3600": {"reel": source.reel},
+            "cotag": {"id": clip.id, "tags": clip.keywords},
+        },
     )
 
 
-def _sound(clip: Clip) -> schema.Clip | schema.Gap:
+def _sound(clip: Clip) -> Node:
     if clip.source.file.audio_channels:
         return _clip(clip)
-    return schema.Gap(duration=_range(clip.source, clip.start, clip.end).duration)
+    return _item("Gap.1", "", source_range=_span(0, clip.end - clip.start, clip.source.clock.rate))
 
 
-def _range(source: Source, start: int, end: int) -> TimeRange:
-    rate = float(source.clock.rate)
-    return TimeRange(RationalTime(source.origin + start, rate), RationalTime(end - start, rate))
+def _item(schema: str, name: str, **fields: object) -> Node:
+    return _named(schema, name, source_range=None, effects=[], markers=[], enabled=True) | fields
+
+
+def _named(schema: str, name: str, **fields: object) -> Node:
+    return {"OTIO_SCHEMA": schema, "name": name, "metadata": {}, **fields}
+
+
+def _range(source: Source, start: int, end: int) -> Node:
+    return _span(source.origin + start, end - start, source.clock.rate)
+
+
+def _span(start: int, length: int, rate: Fraction) -> Node:
+    times = {"start_time": _time(start, rate), "duration": _time(length, rate)}
+    return {"OTIO_SCHEMA": "TimeRange.1", **times}
+
+
+def _time(frames: int, rate: Fraction) -> Node:
+    return {"OTIO_SCHEMA": "RationalTime.1", "rate": float(rate), "value": float(frames)}
