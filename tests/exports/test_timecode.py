@@ -3,10 +3,11 @@ from fractions import Fraction
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from opentimelineio import opentime
 
 from cotag.exports.timecode import Clock, nominal_rate, standard_rate
 from tests.exports.shelf import FILM, NTSC
+
+opentime = pytest.importorskip("opentimelineio.opentime")
 
 CLOCKS = [
     *(Clock(Fraction(rate)) for rate in (24, 25, 30, 50, 60, FILM, NTSC, 2 * NTSC)),
