@@ -37,7 +37,7 @@ class Judged:
         """The labels of any rows, NaN where unjudged."""
         position = np.searchsorted(self.rows, rows)
         found = np.append(self.rows, -1)[position] == rows
-        return np.where(found, np.append(self.labels, 0)[position], np.nan)
+        return np.where(found, np.pad(self.labels, (0, 1))[position], np.nan)
 
 
 UNJUDGED = Judged(np.empty(0, np.int64), np.empty(0, np.float32))

@@ -57,7 +57,7 @@ def find_signs(glances: Glance, rate: float, wanted: slice) -> Iterator[Sign]:
 def jumps(coarse: Floats) -> Floats:
     """How much each of a stack differs from the one before, on average over its cells."""
     steps = coarse[1:] - coarse[:-1]
-    return np.append(0, np.abs(steps, out=steps).mean(axis=(1, 2, 3)))
+    return np.concatenate([[0.0], np.abs(steps, out=steps).mean(axis=(1, 2, 3))])
 
 
 def _cuts(glances: Glance, coarse: Floats, around: int, near: range) -> Floats:

@@ -73,7 +73,9 @@ class TextCache:
     def _connect(self) -> Iterator[sqlite3.Connection]:
         with _cache_errors():
             cache_folder().mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(cache_folder() / "texts.sqlite", WAIT_SECONDS)) as db:
+            with closing(
+                sqlite3.connect(cache_folder() / "texts.sqlite", timeout=WAIT_SECONDS)
+            ) as db:
                 db.execute(
                     "CREATE TABLE IF NOT EXISTS texts"
                     " (identity, text, vector, PRIMARY KEY (identity, text))"
