@@ -16,14 +16,7 @@ EXPLAINED_CONCEPTS = 10
 
 @click.command("refine")
 @click.argument("scores", type=Path, help="A score table: CSV, TSV, Parquet or .npy.")
-@click.option(
-    "-o",
-    "--out",
-    type=Path,
-    required=True,
-    metavar="FILE",
-    help="Where to write the refined table.",
-)
+@file_option("-o", "--out", required=True, help="Where to write the refined table.")
 @click.option(
     "--method",
     default="auto",

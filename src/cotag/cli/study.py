@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cotag.cli.console import progress_bars, say
+from cotag.cli.console import file_option, progress_bars, say
 from cotag.studies.catalogue import EXPERIMENTS
 
 
@@ -20,13 +20,7 @@ from cotag.studies.catalogue import EXPERIMENTS
 @click.option(
     "--other", type=Path, metavar="FOLDER", help="Another collection, or another detector's scores."
 )
-@click.option(
-    "--lexicon",
-    type=Path,
-    multiple=True,
-    metavar="FILE",
-    help="Concepts to try against random ones; repeatable.",
-)
+@file_option("--lexicon", multiple=True, help="Concepts to try against random ones; repeatable.")
 @click.option("--seed", default=0, help="For folds, random lexicons and tests.")
 def command(
     folder: Path,
