@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cotag.detectors.zero_shot.photos import bundled_photos
 from cotag.library import demo
-from cotag.media.shots import find_shots
+from cotag.media.shots.boundaries import find_shots
 
 
 def test_the_clip_has_a_shot_for_each_photo(tmp_path, monkeypatch):

@@ -13,8 +13,8 @@ from cotag.cli.console import json_option, say
 @json_option
 def command(video: Path, as_json: bool) -> None:
     """List the shots of a video. Seconds and frames count from 0; ends are exclusive."""
-    from cotag.media.shots import read_shots
-    from cotag.media.video import open_video
+    from cotag.media.decoding.video import open_video
+    from cotag.media.shots.boundaries import read_shots
 
     with open_video(video) as opened:
         shots = list(read_shots(opened))

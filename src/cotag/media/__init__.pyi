@@ -1,9 +1,9 @@
-from .header import VideoInfo as VideoInfo
+from .decoding.header import VideoInfo as VideoInfo
+from .decoding.video import open_video as open_video
 from .kinds import kind_of as kind_of
-from .parts import Part as Part
-from .parts import read_parts as read_parts
 from .photos import Photo as Photo
 from .photos import read_photo as read_photo
-from .shots import Shot as Shot
-from .shots import find_shots as find_shots
-from .video import open_video as open_video
+from .shots.boundaries import Shot as Shot
+from .shots.boundaries import find_shots as find_shots
+from .shots.parts import Part as Part
+from .shots.parts import read_parts as read_parts

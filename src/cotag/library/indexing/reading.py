@@ -12,9 +12,9 @@ from cotag.errors import CotagError
 from cotag.library.indexing.decoders import Send
 from cotag.library.indexing.fingerprints import fingerprint, sketch
 from cotag.library.indexing.results import Description, Item, Keyframe
-from cotag.media.parts import read_parts
+from cotag.media.decoding.video import Video, open_video
 from cotag.media.photos import FORMATS, read_photo
-from cotag.media.video import Video, open_video
+from cotag.media.shots.parts import read_parts
 from cotag.media.walk import MediaPath
 
 THUMBNAIL_SIDE = 320

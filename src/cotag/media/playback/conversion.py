@@ -1,4 +1,4 @@
-"""Video for a browser: the file itself where that plays, else a stream converted on the fly."""
+"""Telling whether browsers play a file as it is, and converting it on the fly if not."""
 
 import itertools
 import os
@@ -13,10 +13,10 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 from av.video.stream import VideoStream
 
 from cotag.errors import CotagError
-from cotag.media.header import MATROSKA, MP4, progressive
-from cotag.media.pictures import Renderer
-from cotag.media.sound import SAMPLE_RATE, read_sound
-from cotag.media.video import Frame, Video, open_video
+from cotag.media.decoding.header import MATROSKA, MP4, progressive
+from cotag.media.decoding.rendering import FrameRenderer
+from cotag.media.decoding.video import Frame, Video, open_video
+from cotag.media.playback.sound import SAMPLE_RATE, read_sound
 
 # By container: the media type, and the video and audio codecs that current browsers play in it.
 PLAYABLE = {
@@ -108,7 +108,7 @@ class _PictureTrack:
         scale = min(1, LONGER_SIDE / max(size), SHORTER_SIDE / min(size))
         width, height = (max(2, 2 * round(scale * side / 2)) for side in size)
         self._output = output
-        self._render = Renderer(width, height, video.orientation)
+        self._render = FrameRenderer(width, height, video.orientation)
         self._converter = VideoReformatter()
         self.stream: VideoStream = output.add_stream("libx264", video.info.rate, ENCODING)
         codec = self.stream.cctx

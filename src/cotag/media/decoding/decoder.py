@@ -4,14 +4,18 @@ import heapq
 import itertools
 import math
 import os
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import TypeVar
 
 import av
 from av.container import InputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from cotag.media.header import MATROSKA, MP4, PAL_LINES, progressive
+from cotag.media.decoding.header import MATROSKA, MP4, PAL_LINES, progressive
 
 # Above the 80 megapixels of a 12K cinema camera.
 MAX_FRAME_PIXELS = 100_000_000
@@ -25,8 +29,13 @@ SKIPPING_CODECS = ("h264", "hevc")
 SHRINKING_CODECS = ("mpeg1video", "mpeg2video")
 HALVINGS = (3, 2)
 
+T = TypeVar("T")
 
-class Decoder:
+# A batch is soon done when the reader stops, and all of them outlast the judging of a window.
+BATCH, BATCHES = 16, 24
+
+
+class StreamDecoder:
     """Decodes one stream, and counts the faults that it passes over."""
 
     def __init__(self, container: InputContainer, stream: VideoStream) -> None:
@@ -100,3 +109,17 @@ def _threads(stream: VideoStream) -> tuple[str, int]:
     count = max(count, min(2 * MAX_THREADS, PIXELS_IN_FLIGHT // (codec.width * codec.height)))
     # Sharing one small frame among threads costs more than it saves.
     return "AUTO" if codec.height > PAL_LINES else "FRAME", count
+
+
+def prefetch(items: Iterator[T], cleanup: ExitStack) -> Iterator[T]:
+    """The same items, drawn in a thread that has ended once `cleanup` is closed."""
+    thread = ThreadPoolExecutor(1, "cotag-decoder")
+    cleanup.callback(thread.shutdown, cancel_futures=True)
+
+    def draw() -> list[T]:
+        return list(itertools.islice(items, BATCH))
+
+    coming = deque(thread.submit(draw) for _ in range(BATCHES))
+    while batch := coming.popleft().result():
+        coming.append(thread.submit(draw))
+        yield from batch

@@ -1,12 +1,16 @@
-"""Tone mapping from HDR (BT.2100, PQ or HLG) to sRGB, as a lookup table."""
+"""From a decoded frame to an upright sRGB picture with square pixels, HDR tone-mapped."""
 
 from functools import cache
 
+import av
 import numpy as np
-from av.video.reformatter import ColorTrc
-from PIL import ImageFilter
+from av.video.reformatter import Colorspace, ColorTrc, VideoReformatter
+from PIL import Image, ImageFilter
 
-from cotag.arrays import Floats
+from cotag.arrays import Floats, Picture
+from cotag.media.decoding.header import PAL_LINES, Orientation
+
+UNSPECIFIED_COLORSPACE = 2
 
 LUT_SIZE = 33
 # BT.2408: the brightness of white paper, in cd/m².
@@ -17,6 +21,33 @@ BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
 )
 BT2020_LUMINANCE = np.array([0.2627, 0.6780, 0.0593])
+
+
+class FrameRenderer:
+    """Makes pictures of one upright size from frames of any size and pixel format."""
+
+    def __init__(self, width: int, height: int, orientation: Orientation) -> None:
+        self._size = (height, width) if orientation.transposed else (width, height)
+        self._orientation = orientation
+        self._field, self._scale = VideoReformatter(), VideoReformatter()
+
+    def __call__(self, image: av.VideoFrame) -> Picture:
+        # Players take untagged high definition for BT.709.
+        if image.colorspace == UNSPECIFIED_COLORSPACE and image.height > PAL_LINES:
+            image.colorspace = Colorspace.ITU709
+        if image.interlaced_frame:
+            # Every other line: one field is one instant, where two would comb or ghost.
+            lines = max(1, image.height // 2)
+            image = self._field.reformat(image, height=lines, interpolation="POINT", threads=1)
+        small = self._scale.reformat(image, *self._size, "rgb24", interpolation="AREA", threads=1)
+        rgb = small.to_ndarray()
+        if table := tone_map(image.color_trc):
+            rgb = np.asarray(Image.fromarray(rgb).filter(table))
+        turn = self._orientation
+        if turn.transposed:
+            rgb = rgb.swapaxes(0, 1)
+        rgb = rgb[:: -1 if turn.flipped else 1, :: -1 if turn.mirrored else 1]
+        return np.ascontiguousarray(rgb, np.uint8)
 
 
 def _pq_light(signal: Floats) -> Floats:

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cotag.media import find_shots, open_video
-from cotag.media.glances import Glancer, camera_shift
-from cotag.media.likeness import unlikeness
-from cotag.media.moments import SECONDS_AT_ONCE
+from cotag.media.shots.boundaries import SECONDS_AT_ONCE
+from cotag.media.shots.similarity import dissimilarity
+from cotag.media.shots.small_frames import FrameShrinker, camera_shift
 from tests.media.clips import dissolve, pan, scene, write_shots, write_video
 
 A, B = scene(1), scene(2)
@@ -28,8 +28,8 @@ def boundaries(tmp_path):
     return find
 
 
-def glance(picture):
-    return Glancer()(av.VideoFrame.from_ndarray(picture, "rgb24"))
+def small(picture):
+    return FrameShrinker()(av.VideoFrame.from_ndarray(picture, "rgb24"))
 
 
 @pytest.mark.parametrize(
@@ -135,10 +135,10 @@ def test_cuts_between_black_bars_and_between_plain_colours(boundaries):
 @given(st.integers(0, 99), st.integers(-6, 6), st.integers(-16, 16))
 def test_a_moved_picture_is_followed_and_another_is_unlike(seed, down, right):
     picture = scene(seed, (192, 108))
-    first, moved = glance(picture), glance(np.roll(picture, (3 * down, 3 * right), (0, 1)))
+    first, moved = small(picture), small(np.roll(picture, (3 * down, 3 * right), (0, 1)))
     assert camera_shift(first, moved) == (down, right)
-    assert unlikeness(first, moved) < 0.2
-    assert unlikeness(first, glance(scene(seed + 100, (192, 108)))) > 0.45
+    assert dissimilarity(first, moved) < 0.2
+    assert dissimilarity(first, small(scene(seed + 100, (192, 108)))) > 0.45
 
 
 def test_the_command(tmp_path, cli):

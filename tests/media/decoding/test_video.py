@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from cotag import CotagError
 from cotag.media import find_shots, open_video, read_parts
-from cotag.media.clock import in_order
+from cotag.media.decoding.timestamps import in_order
 from tests.media.clips import SIZE, distance, scene, write_shots, write_video
 
 STILL = scene(1)

@@ -8,29 +8,29 @@ import numpy as np
 from PIL import Image
 
 from cotag.arrays import Picture
-from cotag.media.glances import halved
-from cotag.media.moments import Moment
+from cotag.media.shots.boundaries import MarkedFrame
+from cotag.media.shots.small_frames import halved
 
 MOST_CANDIDATES = 24
 # The keyframe is the sharpest of this share of the candidates, those most typical of the part.
 TYPICAL_SHARE = 0.4
 
 REMEMBERED = 256
-PRINT_SIZE = (96, 54)
+THUMBNAIL_SIZE = (96, 54)
 # Coding noise stays under these differences a cell; one changed word of a caption does not.
 LARGEST_DIFFERENCE, MEAN_DIFFERENCE = 14, 2.0
 
 
-class Candidates:
+class KeyframeCandidates:
     """Samples spread evenly over a part, in the same memory however long it grows."""
 
     def __init__(self) -> None:
-        self._kept: list[Moment] = []
+        self._kept: list[MarkedFrame] = []
         self._seen = 0
         self._stride = 1
-        self._last_resort: list[Moment] = []
+        self._last_resort: list[MarkedFrame] = []
 
-    def add(self, samples: Iterable[Moment]) -> None:
+    def add(self, samples: Iterable[MarkedFrame]) -> None:
         """Offer steady samples, in order."""
         for sample in samples:
             if self._seen % self._stride == 0:
@@ -39,15 +39,15 @@ class Candidates:
             if len(self._kept) > MOST_CANDIDATES:
                 self._kept, self._stride = self._kept[::2], 2 * self._stride
 
-    def add_last_resort(self, sample: Moment) -> None:
+    def add_last_resort(self, sample: MarkedFrame) -> None:
         """Offer an unsteady sample. That with most contrast serves a video with no other."""
         if not self._kept:
-            self._last_resort = [max([*self._last_resort, sample], key=lambda s: s.glance[0].std())]
+            self._last_resort = [max([*self._last_resort, sample], key=lambda s: s.small[0].std())]
 
     def best(self) -> tuple[Fraction, Picture]:
         """The time and picture of the sharpest among the typical samples."""
         samples = self._kept or self._last_resort
-        points = halved(np.stack([sample.glance for sample in samples]))
+        points = halved(np.stack([sample.small for sample in samples]))
         oddness = np.abs(points - np.median(points, axis=0)).mean(axis=(1, 2, 3))
         # Where nothing moves, the middle is furthest from what is left of any transition.
         oddness += np.abs(np.linspace(-0.5, 0.5, len(samples)))
@@ -62,8 +62,8 @@ def _sharpness(picture: Picture) -> float:
     return float(np.square(across).sum() + np.square(down).sum())
 
 
-class Repeats:
-    """Small prints of a video's most recently seen keyframes."""
+class RepeatFinder:
+    """Thumbnails of a video's most recently seen keyframes."""
 
     def __init__(self) -> None:
         self._known: deque[tuple[int, float, Picture]] = deque(maxlen=REMEMBERED)
@@ -71,7 +71,7 @@ class Repeats:
 
     def find(self, picture: Picture) -> int | None:
         """Take the next keyframe, and return the index of an earlier one that it repeats."""
-        small = np.asarray(Image.fromarray(picture).resize(PRINT_SIZE, Image.Resampling.BOX))
+        small = np.asarray(Image.fromarray(picture).resize(THUMBNAIL_SIZE, Image.Resampling.BOX))
         brightness = float(small.mean())
         self._count += 1
         for index, known_brightness, known in self._known:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cotag.arrays import Floats, Ints, Mask
-from cotag.media.glances import BLACK, COLUMNS, ROWS, Glance, camera_shift
+from cotag.media.shots.small_frames import BLACK, COLUMNS, ROWS, SmallFrame, camera_shift
 
 BLOCK_ROWS, BLOCK_COLUMNS = BLOCK = 6, 8
 # How many cells a block may move, beyond the movement of the whole picture.
@@ -17,8 +17,8 @@ OTHER_COLOUR = 30
 ALIKE = 0.2
 
 
-def unlikeness(first: Glance, second: Glance) -> float:
-    """The share of the pattern in one glance that is not in the other.
+def dissimilarity(first: SmallFrame, second: SmallFrame) -> float:
+    """The share of the pattern in one small frame that is not in the other.
 
     It is near 0 for one scene and about 0.7 for two. Each block is correlated with its best match
     nearby. Blocks that are flat in both have no say, and where all are flat, colour decides.
@@ -47,7 +47,9 @@ def _inside_bars(lit: Mask) -> Ints:
     return margin + np.arange(size) * (size - 2 * margin) // size
 
 
-def _match_blocks(first: Glance, second: Glance, down: int, right: int) -> tuple[Floats, Floats]:
+def _match_blocks(
+    first: SmallFrame, second: SmallFrame, down: int, right: int
+) -> tuple[Floats, Floats]:
     """For each block in the overlap, the variance its best match leaves out, and its say."""
     rows = (ROWS - abs(down)) // BLOCK_ROWS * BLOCK_ROWS
     columns = (COLUMNS - abs(right)) // BLOCK_COLUMNS * BLOCK_COLUMNS

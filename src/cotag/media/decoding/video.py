@@ -14,9 +14,9 @@ from av.container import InputContainer
 from av.format import Flags
 
 from cotag.errors import CotagError
-from cotag.media.clock import in_order
-from cotag.media.decoder import MAX_FRAME_PIXELS, Decoder
-from cotag.media.header import VideoInfo, as_fraction, describe, main_stream, orientation
+from cotag.media.decoding.decoder import MAX_FRAME_PIXELS, StreamDecoder
+from cotag.media.decoding.header import VideoInfo, as_fraction, describe, main_stream, orientation
+from cotag.media.decoding.timestamps import in_order
 from cotag.media.kinds import open_file
 
 # In broadcast and disc streams a longer leap, in seconds, is a splice. FFmpeg has the same figure.
@@ -52,7 +52,7 @@ class Video:
         self.stream = stream
         self.info: VideoInfo = describe(container, stream)
         self.orientation = orientation(stream)
-        self.decoder = Decoder(container, stream)
+        self.decoder = StreamDecoder(container, stream)
         self.cleanup = ExitStack()
         """Readers' threads and files, which are closed before the video is."""
         self.damage: str | None = None
@@ -155,3 +155,27 @@ def _why_no_picture(container: InputContainer) -> str:
     if not container.streams.audio:
         return "holds no video"
     return "holds only sound and cover art" if container.streams.video else "holds only sound"
+
+
+class Rereader:
+    """A second reader of a video, opened on first use, which only ever moves forward."""
+
+    def __init__(self, video: Video) -> None:
+        self._leader = video
+        self._video: Video | None = None
+        self._frames: Iterator[Frame] | None = None
+
+    def frames(self, after: Fraction, before: Fraction) -> list[Frame]:
+        """The frames that begin strictly between two times; none if they cannot be found."""
+        if self._video is None:
+            self._video = self._leader.cleanup.enter_context(open_video(self._leader.path))
+            self._video.stream.cctx.options["skip_loop_filter"] = "all"
+        video = self._video
+        keyframe = video.stream.index_entries.search_timestamp
+        # Going on is quicker than starting again from the same keyframe.
+        if self._frames and keyframe(video.stamp(after)) <= keyframe(video.stamp(video.position)):
+            video.skip_until(after)
+        else:
+            self._frames = video.seek(self._leader.origin or Fraction(0), after)
+        early = itertools.takewhile(lambda frame: frame.start < before, self._frames or ())
+        return [frame for frame in early if frame.start > after]

@@ -11,22 +11,22 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cotag.arrays import Floats, Ints, Mask
-from cotag.media.glances import Glance
-from cotag.media.likeness import unlikeness
+from cotag.media.shots.similarity import dissimilarity
+from cotag.media.shots.small_frames import SmallFrame
 
 # Half the lengths, in seconds, at which dissolves are looked for.
 HALF_SPANS = (0.04, 0.08, 0.12, 0.2, 0.32, 0.48, 0.72, 1.08, 1.6)
 # The ends of a dissolve differ by this much a cell, by this share of their variance,
 LEAST_CHANGE, LEAST_SHARE = 4.0, 0.15
 # and are this unlike.
-DISSOLVE_UNLIKENESS = 0.45
+DISSOLVE_DISSIMILARITY = 0.45
 # Its middle has lost this share of the contrast and detail that a blend would,
 LEAST_LOSS = 0.35
 # and this share of the cells that change clearly are halfway, give or take this share of the way.
 LEAST_BETWEEN, HALFWAY = 0.35, 0.3
 # A clear change of luma, and a number of cells too small to go by.
 CLEAR_CHANGE, FEW_CELLS = 16, 20
-# Evidence is unlikeness + cells halfway − misfit. The weights within the misfit are rounded from
+# Evidence is dissimilarity + cells halfway − misfit. The weights within the misfit are rounded from
 # a logistic regression that told dissolves from movement.
 BEND_WEIGHT, CONTRAST_WEIGHT, LEAST_EVIDENCE = 0.6, 0.3, 0.5
 # Among equal fits, the span that changes most covers its dissolve best.
@@ -36,26 +36,26 @@ CLEAN = 0.08
 
 
 def half_spans(rate: float) -> list[int]:
-    """`HALF_SPANS` in frames. A frame's signs depend on twice the last of these to either side."""
+    """`HALF_SPANS` in frames. A frame's cues depend on twice the last of these to either side."""
     return sorted({max(1, round(seconds * rate)) for seconds in HALF_SPANS} | {1, 2, 3})
 
 
 def find_dissolves(
-    glances: Glance, coarse: Floats, cuts: Mask, halves: list[int], near: range
+    small_frames: SmallFrame, coarse: Floats, cuts: Mask, halves: list[int], near: range
 ) -> Iterator[tuple[int, int, int]]:
     """The first, middle and end frame of each dissolve whose middle is in `near`."""
     points = (coarse - coarse.mean(axis=(2, 3), keepdims=True)).reshape(len(coarse), -1)
-    taken = np.zeros(len(glances), bool)
+    taken = np.zeros(len(small_frames), bool)
     for _, misfit, middle, half in sorted(_spans(points, cuts, halves)):
         first, last = middle - half, middle + half
         if middle not in near or taken[max(first, middle - 2) : middle + 3].any():
             continue
-        three = glances[[first, middle, last], 0].astype(np.float32)
+        three = small_frames[[first, middle, last], 0].astype(np.float32)
         between = _between(*three)
         if between < LEAST_BETWEEN or _detail_lost(three) < LEAST_LOSS:
             continue
-        unlike = unlikeness(glances[first], glances[last])
-        if unlike > DISSOLVE_UNLIKENESS and unlike + between - misfit > LEAST_EVIDENCE:
+        unlike = dissimilarity(small_frames[first], small_frames[last])
+        if unlike > DISSOLVE_DISSIMILARITY and unlike + between - misfit > LEAST_EVIDENCE:
             begin, centre, end = first + _extent(points[first : last + 1])
             if not taken[begin:end].any():
                 yield begin, centre, end

@@ -1,4 +1,4 @@
-"""Glances: frames shrunk to 64 × 36, on which shots and parts are judged."""
+"""Frames shrunk to 64 × 36, on which shots and parts are judged."""
 
 from typing import TypeAlias
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cotag.arrays import Floats, Mask
 
-Glance: TypeAlias = NDArray[np.uint8]
+SmallFrame: TypeAlias = NDArray[np.uint8]
 """3 × 36 × 64: Y, Cb and Cr in video range, where black is 16 and white 235. Or a stack of them."""
 
 ROWS, COLUMNS = 36, 64
@@ -22,13 +22,13 @@ TAPER = np.sqrt(
 )
 
 
-class Glancer:
+class FrameShrinker:
     """Shrinks frames of any size and pixel format."""
 
     def __init__(self) -> None:
         self._sample, self._average = VideoReformatter(), VideoReformatter()
 
-    def __call__(self, image: av.VideoFrame) -> Glance:
+    def __call__(self, image: av.VideoFrame) -> SmallFrame:
         sampled = self._sample.reformat(
             image, SAMPLES * COLUMNS, SAMPLES * ROWS, "yuv420p",
             interpolation="POINT", dst_color_range=ColorRange.MPEG, threads=1,
@@ -37,21 +37,21 @@ class Glancer:
         return np.asarray(small.to_ndarray(), np.uint8)
 
 
-def halved(glances: Glance) -> Floats:
+def halved(small_frames: SmallFrame) -> Floats:
     """The means of each 2 × 2 cells."""
-    rows = np.add(glances[..., ::2, :], glances[..., 1::2, :], dtype=np.uint16)
+    rows = np.add(small_frames[..., ::2, :], small_frames[..., 1::2, :], dtype=np.uint16)
     means: Floats = np.multiply(rows[..., ::2] + rows[..., 1::2], 0.25, dtype=np.float32)
     return means
 
 
-def blank(glances: Glance) -> Mask:
+def blank(small_frames: SmallFrame) -> Mask:
     """Which of a stack are black or white, apart from the rim, where logos and bars lie."""
-    middle = glances[:, 0, ROWS // 6 : -ROWS // 6, COLUMNS // 8 : -COLUMNS // 8]
+    middle = small_frames[:, 0, ROWS // 6 : -ROWS // 6, COLUMNS // 8 : -COLUMNS // 8]
     plain: Mask = (middle.max(axis=(1, 2)) <= BLACK) | (middle.min(axis=(1, 2)) >= WHITE)
     return plain
 
 
-def camera_shift(first: Glance, second: Glance) -> tuple[int, int]:
+def camera_shift(first: SmallFrame, second: SmallFrame) -> tuple[int, int]:
     """The rows and columns by which the picture as a whole has moved, by phase correlation."""
     pair = np.stack([first[0], second[0]], dtype=np.float32)
     before, after = np.fft.rfft2((pair - pair.mean(axis=(1, 2), keepdims=True)) * TAPER)

@@ -1,0 +1,1 @@
+"""From a video file to frames, with their times, and from a frame to a picture."""

@@ -1,0 +1,2 @@
+from .conversion import convert as convert
+from .conversion import direct_type as direct_type
