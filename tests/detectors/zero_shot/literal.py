@@ -5,6 +5,7 @@ import json
 import numpy as np
 from PIL import Image
 from safetensors.numpy import save_file
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 WIDTH, LAYERS, TOKENS = 128, 2, 8
@@ -51,12 +52,27 @@ def write_model(folder):
 
 
 def picture_vector(t, picture):
+    return pooled(t, patch_tokens(t, picture))
+
+
+def clusters(tokens, count):
+    """Each token's nearest among medoids that are chosen greedily."""
+    cosines, medoids = np.nan_to_num(1 - cdist(*[tokens - tokens.mean(axis=0)] * 2, "cosine")), []
+    for _ in range(count):
+        medoids.append(max(range(196), key=lambda new: cosines[[*medoids, new]].max(axis=0).sum()))
+    return cosines[medoids].argmax(axis=0)
+
+
+def patch_tokens(t, picture):
     pixels = np.asarray(Image.fromarray(picture).resize((224, 224), Image.Resampling.BILINEAR))
     patches = (pixels / 127.5 - 1).reshape(14, 16, 14, 16, 3)
     name = "vision_model.embeddings.patch_embedding"
     x = np.einsum("ayAxc,wcyx->aAw", patches, t[f"{name}.weight"], optimize=True)
     x = _encoder(t, "vision_model", x.reshape(-1, WIDTH) + t[f"{name}.bias"])
-    x = _norm(t, "vision_model.post_layernorm", x)
+    return _norm(t, "vision_model.post_layernorm", x)
+
+
+def pooled(t, x):
     head = "vision_model.head"
     weights = np.split(t[f"{head}.attention.in_proj_weight"], 3)
     biases = np.split(t[f"{head}.attention.in_proj_bias"], 3)

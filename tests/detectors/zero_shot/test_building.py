@@ -35,16 +35,27 @@ def built(source, tensors, tmp_path_factory):
 
 def test_the_float_picture_graph_is_the_literal_model(source, tensors, photos, tmp_path):
     graph = Graph(tmp_path / "float.onnx", np.uint8, PATCHES)
-    graph.save({"y": picture_tower(graph, Weights(source / "model.safetensors"), float_dense)})
-    [vector] = runtime.PictureTower(tmp_path / "float.onnx")([photos["cat"]])
+    graph.save(picture_tower(graph, Weights(source / "model.safetensors"), float_dense))
+    [vector], _ = runtime.PictureTower(tmp_path / "float.onnx")([photos["cat"]])
     np.testing.assert_allclose(vector, literal.picture_vector(tensors, photos["cat"]), atol=1e-4)
 
 
 @pytest.mark.parametrize("picture", [NOISE, 0 * NOISE, np.full((1, 1, 3), 255, np.uint8)])
 def test_int8_stays_close_on_pictures_unlike_the_bundled_ones(built, tensors, picture):
-    [vector] = runtime.PictureTower(built / runtime.PICTURE_GRAPH)([picture])
+    [vector], _ = runtime.PictureTower(built / runtime.PICTURE_GRAPH)([picture])
     exact = literal.picture_vector(tensors, picture)
     assert np.linalg.norm(vector - exact) < 0.03 * np.linalg.norm(exact)
+
+
+def test_a_region_is_the_pooling_head_on_a_cluster_of_patches(built, tensors, photos):
+    tokens = literal.patch_tokens(tensors, photos["cat"])
+    regions = runtime.RegionHead(built / runtime.REGION_GRAPH)(tokens[None].astype(np.float32))
+    clusters = literal.clusters(tokens, 16)
+    assert np.array_equal(regions.patches.ravel(), clusters)
+    exact = np.array([literal.pooled(tensors, tokens[clusters == each]) for each in range(16)])
+    exact /= np.linalg.norm(exact, axis=1, keepdims=True)
+    np.testing.assert_allclose(regions.vectors[0], exact, atol=1e-4)
+    np.testing.assert_allclose(regions.areas[0], np.bincount(clusters) / 196, rtol=1e-6)
 
 
 def test_the_text_graph_is_the_literal_model(built, tensors):

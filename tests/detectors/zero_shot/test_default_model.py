@@ -11,6 +11,7 @@ from PIL import Image
 
 from cotag import CotagError
 from cotag.detectors.lexicon import Concept
+from cotag.detectors.regions import Regions
 from cotag.detectors.zero_shot import devices, open_zero_shot, siglip
 from cotag.detectors.zero_shot.weights import Weights
 
@@ -28,6 +29,22 @@ def test_neither_batch_nor_thread_changes_an_embedding(default, photos):
     with ThreadPoolExecutor(3) as pool:
         alone = np.vstack(list(pool.map(lambda picture: default.embed([picture]), pictures)))
     assert np.array_equal(default.embed(pictures), alone)
+
+
+def test_regions_come_with_the_same_embedding_and_lie_where_their_subject_does(default, photos):
+    halves = [Image.fromarray(photos[name]).resize((224, 224)) for name in ("cat", "coffee")]
+    pictures = [np.hstack(halves), np.zeros((9, 9, 3), np.uint8)]
+    embeddings, packed = default.embed_with_regions(pictures)
+    assert np.array_equal(embeddings, default.embed(pictures))
+    assert max(map(len, packed)) <= 8000
+    regions = Regions.unpacked(packed, default.dimensions)
+    assert (regions.vectors * default.encode_regions(pictures)[1].vectors).sum(axis=2).min() > 0.98
+    cat, coffee = (
+        regions.vectors[0] @ default.directions([Concept("cat"), Concept("coffee")]).T
+    ).argmax(axis=0)
+    columns = np.indices((14, 14))[1]
+    assert columns[regions.patches[0] == cat].mean() < 6
+    assert columns[regions.patches[0] == coffee].mean() > 7
 
 
 def test_scores_match_those_of_transformers(default, data):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from cotag.detectors.zero_shot import runtime
 from cotag.detectors.zero_shot.graph import Graph
-from cotag.detectors.zero_shot.network import picture_tower, text_tower
+from cotag.detectors.zero_shot.network import picture_tower, region_head, text_tower
 from cotag.detectors.zero_shot.photos import bundled_photos
 from cotag.detectors.zero_shot.quantise import Channels, Int8Dense, Recorder
 from cotag.detectors.zero_shot.tokenizer import store_tokenizer
@@ -18,7 +18,7 @@ PATCHES = (1, (runtime.SIDE // runtime.PATCH) ** 2, runtime.PATCH**2 * 3)
 
 
 def build(source: Path, target: Path) -> None:
-    """Write both towers, the token table and the tokenizer into the folder `target`."""
+    """Write both towers, the region head, the token table and the tokenizer into `target`."""
     weights = Weights(source / "model.safetensors")
     store_tokenizer(source / "tokenizer.json", target / runtime.TOKENIZER)
     _store_token_table(weights, target / runtime.TOKEN_TABLE)
@@ -31,7 +31,11 @@ def build(source: Path, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target) as scratch:
         dense = Int8Dense(_measure_inputs(weights, Path(scratch) / "float.onnx"))
     graph = Graph(target / runtime.PICTURE_GRAPH, np.uint8, PATCHES)
-    graph.save({"y": picture_tower(graph, weights, dense)})
+    graph.save(picture_tower(graph, weights, dense))
+
+    # A graph of its own, since the tokens may also come from a GPU.
+    graph = Graph(target / runtime.REGION_GRAPH, np.float32, (*PATCHES[:2], tokens[1]))
+    graph.save(region_head(graph, weights))
 
 
 def _store_token_table(weights: Weights, target: Path) -> None:

@@ -1,7 +1,7 @@
 """The zero-shot detector: prompts for concepts, and unit vectors from any model's two towers."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from cotag.arrays import Floats, Picture
 from cotag.detectors.lexicon import MAX_LINE, Concept
+from cotag.detectors.regions import Regions
 from cotag.detectors.zero_shot.cache import TextCache
 
 TEXTS_PER_CALL = 16
@@ -38,6 +39,7 @@ class ZeroShotDetector:
     scale: float
     bias: float
     towers: Towers
+    encode_regions: Callable[[Sequence[Picture]], tuple[Floats, Regions]] | None = None
     lexicon: None = None
 
     @property
@@ -49,6 +51,20 @@ class ZeroShotDetector:
         if len(pictures) == 0:
             return np.empty((0, self.dimensions), np.float32)
         return _unit(self.towers.encode_pictures(pictures))
+
+    @property
+    def has_regions(self) -> bool:
+        return self.encode_regions is not None
+
+    def embed_with_regions(self, pictures: Sequence[Picture]) -> tuple[Floats, list[bytes]]:
+        """What `embed` gives, and from the same pass each picture's `Regions`, packed.
+
+        They are empty bytes unless the model `has_regions`.
+        """
+        if self.encode_regions is None or len(pictures) == 0:
+            return self.embed(pictures), [b""] * len(pictures)
+        vectors, regions = self.encode_regions(pictures)
+        return _unit(vectors), regions.packed()
 
     def directions(self, concepts: Sequence[Concept]) -> Floats:
         """A unit vector for each concept: the mean direction of its prompts."""

@@ -8,13 +8,16 @@ import numpy as np
 import onnxruntime
 
 from cotag.arrays import Floats, Picture
+from cotag.detectors.regions import GRID, Regions
 from cotag.detectors.zero_shot.tokenizer import tokenize
 
 PICTURE_GRAPH = "picture.onnx"
+REGION_GRAPH = "regions.onnx"
 TEXT_GRAPH = "text.onnx"
 TOKEN_TABLE = "tokens.npy"
 TOKENIZER = "tokenizer.sqlite"
-FILES = (PICTURE_GRAPH, "picture.weights", TEXT_GRAPH, "text.weights", TOKEN_TABLE, TOKENIZER)
+_GRAPHS = (PICTURE_GRAPH, REGION_GRAPH, TEXT_GRAPH)
+FILES = (*_GRAPHS, *(name.replace(".onnx", ".weights") for name in _GRAPHS), TOKEN_TABLE, TOKENIZER)
 
 SIDE = 224
 PATCH = 16
@@ -27,8 +30,11 @@ class PictureTower:
     def __init__(self, graph: Path) -> None:
         self._session = _open_session(graph, threads=1)
 
-    def __call__(self, pictures: Sequence[Picture]) -> Floats:
-        return np.stack([self.values(picture, ["y"])[0].ravel() for picture in pictures])
+    def __call__(self, pictures: Sequence[Picture]) -> tuple[Floats, Floats]:
+        """Pictures × width vectors, and pictures × patches × width tokens."""
+        outputs = [self.values(picture, ["y", "tokens"]) for picture in pictures]
+        vectors, tokens = map(np.concatenate, zip(*outputs, strict=True))
+        return vectors, tokens
 
     def values(self, picture: Picture, outputs: Sequence[str]) -> list[Floats]:
         """The named outputs of the graph."""
@@ -39,6 +45,19 @@ class PictureTower:
         )
         grid = square.reshape(SIDE // PATCH, PATCH, SIDE // PATCH, PATCH * 3).swapaxes(1, 2)
         return list(self._session.run(outputs, {"x": grid.reshape(1, -1, PATCH * PATCH * 3)}))
+
+
+class RegionHead:
+    """Finds and embeds the regions of pictures, given their patches' tokens."""
+
+    def __init__(self, graph: Path) -> None:
+        self._session = _open_session(graph, threads=1)
+
+    def __call__(self, tokens: Floats) -> Regions:
+        outputs = [self._session.run(["y", "patches"], {"x": each[None]}) for each in tokens]
+        vectors, patches = map(np.stack, zip(*outputs, strict=True))
+        vectors /= np.linalg.norm(vectors, axis=2, keepdims=True)
+        return Regions(vectors, patches.reshape(-1, GRID, GRID))
 
 
 class TextTower:

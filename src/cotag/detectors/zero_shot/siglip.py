@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cotag.arrays import Floats, Picture
+from cotag.detectors.regions import Regions
 from cotag.detectors.zero_shot.cache import built_once, cache_folder
 from cotag.detectors.zero_shot.detector import ZeroShotDetector
 from cotag.detectors.zero_shot.devices import GPU_BATCH, on_gpu
@@ -23,7 +24,7 @@ DIMENSIONS = 768
 SCALE = 112.66891
 BIAS = -16.771725
 # Raise the number whenever the built files change.
-BUILD = "siglip2-base-1"
+BUILD = "siglip2-base-2"
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,9 @@ def open_siglip(folder: Path | None, device: str) -> ZeroShotDetector:
         raise CotagError(f"{folder} lacks {', '.join(missing)} of {NAME}")
     name = str(folder) if folder else NAME
     towers = SiglipTowers(folder, device)
-    return ZeroShotDetector(name, IDENTITY, SIDE, DIMENSIONS, SCALE, BIAS, towers)
+    return ZeroShotDetector(
+        name, IDENTITY, SIDE, DIMENSIONS, SCALE, BIAS, towers, towers.encode_regions
+    )
 
 
 class SiglipTowers:
@@ -52,7 +55,13 @@ class SiglipTowers:
     def encode_pictures(self, pictures: Sequence[Picture]) -> Floats:
         with self._loading:
             tower = self._picture_tower
-        return tower(pictures)
+        return tower(pictures)[0]
+
+    def encode_regions(self, pictures: Sequence[Picture]) -> tuple[Floats, Regions]:
+        with self._loading:
+            tower, head = self._picture_tower, self._region_head
+        vectors, tokens = tower(pictures)
+        return vectors, head(tokens)
 
     def encode_texts(self, texts: Sequence[str]) -> Floats:
         with self._loading:
@@ -60,15 +69,21 @@ class SiglipTowers:
         return tower(texts)
 
     @cached_property
-    def _picture_tower(self) -> Callable[[Sequence[Picture]], Floats]:
+    def _picture_tower(self) -> Callable[[Sequence[Picture]], tuple[Floats, Floats]]:
         if on_gpu(self._device):
             from cotag.detectors.zero_shot.torch_model import TorchTowers
 
-            return TorchTowers(str(self._folder or download()), gpu=True).encode_pictures
+            return TorchTowers(str(self._folder or download()), gpu=True).encode_patches
 
         from cotag.detectors.zero_shot.runtime import PICTURE_GRAPH, PictureTower
 
         return PictureTower(self._built() / PICTURE_GRAPH)
+
+    @cached_property
+    def _region_head(self) -> Callable[[Floats], Regions]:
+        from cotag.detectors.zero_shot.runtime import REGION_GRAPH, RegionHead
+
+        return RegionHead(self._built() / REGION_GRAPH)
 
     @cached_property
     def _text_tower(self) -> Callable[[Sequence[str]], Floats]:

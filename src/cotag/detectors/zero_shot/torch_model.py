@@ -58,12 +58,20 @@ class TorchTowers:
         self._processor = _load(transformers.AutoImageProcessor.from_pretrained, name)
 
     def encode_pictures(self, pictures: Sequence[Picture]) -> Floats:
+        return _vectors(self._see(pictures))
+
+    def encode_patches(self, pictures: Sequence[Picture]) -> tuple[Floats, Floats]:
+        """The pictures' vectors, and the final tokens of their patches."""
+        output = self._see(pictures)
+        return _vectors(output), output.last_hidden_state.float().cpu().numpy()
+
+    def _see(self, pictures: Sequence[Picture]) -> Any:
         # Callers run one call a core; on a GPU, the others prepare batches while one is running.
         torch.set_num_threads(1)
         inputs = self._processor(images=list(map(Image.fromarray, pictures)), return_tensors="pt")
         inputs = inputs.to(device=self.model.device, dtype=self.model.dtype)
         with torch.inference_mode():
-            return _vectors(self.model.get_image_features(**inputs))
+            return self.model.get_image_features(**inputs)
 
     def encode_texts(self, texts: Sequence[str]) -> Floats:
         length = self.model.config.text_config.max_position_embeddings
