@@ -15,7 +15,7 @@ from benchmarks.footage import footage
 from benchmarks.large_library import make
 from benchmarks.timing import COTAG, DATA, table, time_and_memory
 from cotag import Library
-from cotag.exports.formats import SUFFIXES
+from cotag.exports.formats import FORMATS
 from tests.web.serving import CHROMIUM, chromium
 
 ITEMS = 100_000
@@ -117,7 +117,8 @@ def percentiles(title, times):
 
 
 def exports(folder, out):
-    for format, suffix in (SUFFIXES | {"scores": ".parquet"}).items():
+    suffixes = {name: format.suffix for name, format in FORMATS.items()}
+    for format, suffix in (suffixes | {"scores": ".parquet"}).items():
         options = ["--library", folder, "--format", format, "-o", out / f"{format}{suffix}"]
         seconds, peak = time_and_memory(*COTAG, "export", *options)
         yield [format, seconds, round(peak / 2**20)]

@@ -1,6 +1,10 @@
-"""When two spellings name the same concept."""
+"""Names: when two spellings are the same concept, and how any name is safely written."""
 
+import re
 import unicodedata
+
+# Controls, line separators, the stray bytes of names that are not UTF-8, and XML's two gaps.
+UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 def concept_key(name: str) -> str:
@@ -10,3 +14,12 @@ def concept_key(name: str) -> str:
     True
     """
     return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
+
+
+def plain(name: object) -> str:
+    r"""One line of valid text, so that a name can neither break a format nor add to it.
+
+    >>> plain("a\nb.mp4")
+    'a�b.mp4'
+    """
+    return UNWRITABLE.sub("\ufffd", str(name))

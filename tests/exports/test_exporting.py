@@ -10,7 +10,7 @@ import pytrec_eval
 
 from cotag import CotagError, Library
 from cotag.exports import export
-from cotag.exports.formats import SUFFIXES
+from cotag.exports.formats import FORMATS
 from cotag.library.records import Filters
 from cotag.tables import read_scores
 from tests.library.fakes import painted, write_photo
@@ -84,9 +84,9 @@ def test_a_real_file_gives_its_timecode_sound_and_cuts(library, tmp_path):
     assert (clip.name, clip.duration().value) == ("été 1.mov", 47)
 
 
-@pytest.mark.parametrize("format", SUFFIXES)
+@pytest.mark.parametrize("format", FORMATS)
 def test_media_and_the_library_are_never_overwritten(library, media, tmp_path, format):
-    link = tmp_path / f"link{SUFFIXES[format]}"
+    link = tmp_path / f"link{FORMATS[format].suffix}"
     link.symlink_to(media / "clip.mp4")
     for target in (media / "clip.mp4", library.folder / "library.db", link):
         before = target.stat().st_ino

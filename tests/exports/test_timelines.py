@@ -14,7 +14,7 @@ from lxml import etree
 
 from cotag import CotagError
 from cotag.exports import export, timeline
-from tests.exports.shelf import FILM, NTSC, Shelf, photo, shots, video
+from tests.exports.fakes import FILM, NTSC, FakeLibrary, photo, shots, video
 
 otio = pytest.importorskip("opentimelineio")
 
@@ -28,7 +28,7 @@ def read(path, format, rate=25):
 
 
 def round_trip(items, format, folder, rate=25, **options):
-    (path,) = export(Shelf(items), format, Path(folder, "cut.txt"), **options)
+    (path,) = export(FakeLibrary(items), format, Path(folder, "cut.txt"), **options)
     return read(path, format, rate)
 
 
@@ -110,10 +110,10 @@ def test_a_search_gives_its_hits_by_rank_and_photos_become_stills(format, tmp_pa
 @every_format
 def test_an_empty_or_endless_timeline_is_refused(format, tmp_path, monkeypatch):
     with pytest.raises(CotagError, match="nothing to export"):
-        export(Shelf(), format, tmp_path / "cut")
+        export(FakeLibrary(), format, tmp_path / "cut")
     monkeypatch.setattr(timeline, "MAX_CLIPS", 1)
     with pytest.raises(CotagError, match="at most 1 clips"):
-        export(Shelf([photo(), photo()]), format, tmp_path / "cut")
+        export(FakeLibrary([photo(), photo()]), format, tmp_path / "cut")
     assert not list(tmp_path.iterdir())
 
 
@@ -146,14 +146,14 @@ def test_fcp7_shows_the_same_first_and_last_frames_at_mixed_rates(tmp_path):
 
 
 def test_a_chosen_rate_is_the_timelines(tmp_path):
-    (path,) = export(Shelf(mixed()), "fcp7", tmp_path / "cut.xml", rate=23.976)
+    (path,) = export(FakeLibrary(mixed()), "fcp7", tmp_path / "cut.xml", rate=23.976)
     assert read(path, "fcp7").global_start_time.rate == float(FILM)
 
 
 def test_fcp7_links_name_the_clips_at_their_places(tmp_path):
     files = [video(f"{n}.mov", audio_channels=n, audio_rate=48000, reel="R&D") for n in (1, 0, 2)]
     items = [item for file in files for item in shots(file, [(0, 5), (9, 12)])]
-    document = etree.parse(*export(Shelf(items), "fcp7", tmp_path / "cut.xml"))
+    document = etree.parse(*export(FakeLibrary(items), "fcp7", tmp_path / "cut.xml"))
     links = document.findall(".//link")
     assert len(links) == 2 * (2 * 2 + 3 * 3)
     for id, kind, track, index in ([child.text for child in link] for link in links):
@@ -162,7 +162,7 @@ def test_fcp7_links_name_the_clips_at_their_places(tmp_path):
 
 
 def test_an_edl_is_split_by_rate(tmp_path):
-    paths = export(Shelf(mixed()), "edl", tmp_path / "cut.edl")
+    paths = export(FakeLibrary(mixed()), "edl", tmp_path / "cut.edl")
     names = ["cut.edl", "cut-part2-23.976fps.edl", "cut-part3-29.97fps.edl"]
     assert [path.name for path in paths] == names
     for path, rate in zip(paths, RATES, strict=True):
@@ -176,7 +176,7 @@ def test_an_edl_is_split_past_999_events_and_replaces_only_its_own_parts(tmp_pat
     theirs = tmp_path / "cut-part2-25fps.edl"
     theirs.write_text("TITLE: someone's work")
     for _ in range(2):
-        paths = export(Shelf(shots(video(), spans)), "edl", tmp_path / "cut.edl")
+        paths = export(FakeLibrary(shots(video(), spans)), "edl", tmp_path / "cut.edl")
     assert sorted(tmp_path.iterdir()) == sorted([theirs, *paths])
     assert theirs.read_text() == "TITLE: someone's work"
     parts = [[frames(clip, 25) for clip in pictures(read(path, "edl"))] for path in paths]
@@ -185,14 +185,14 @@ def test_an_edl_is_split_past_999_events_and_replaces_only_its_own_parts(tmp_pat
 
 def test_an_edl_is_split_before_midnight(tmp_path):
     items = shots(video(), [(0, 180_000)] * 12)
-    paths = export(Shelf(items), "edl", tmp_path / "cut.edl")
+    paths = export(FakeLibrary(items), "edl", tmp_path / "cut.edl")
     assert [len(pictures(read(path, "edl"))) for path in paths] == [11, 1]
 
 
 def test_an_edl_states_each_change_of_frame_count_mode(tmp_path):
     files = [video(f"{n}.mov", NTSC, timecode=f"00:00:59{mark}29") for n, mark in enumerate(";:;")]
     items = [item for file in files for item in shots(file, [(0, 1)])]
-    (path,) = export(Shelf(items), "edl", tmp_path / "cut.edl")
+    (path,) = export(FakeLibrary(items), "edl", tmp_path / "cut.edl")
     lines = [line for line in path.read_text().splitlines()[1:] if line[:1] not in "*"]
     assert lines == [
         "FCM: DROP FRAME",
@@ -218,6 +218,6 @@ def test_an_odd_rate_is_exact_in_otio_and_right_in_time_elsewhere(tmp_path):
     items = shots(video(rate=Fraction(25, 2)), [(25, 50)])
     assert frames(*pictures(round_trip(items, "otio", tmp_path)), 12.5) == (25, 50)
     for format in ("edl", "fcp7"):
-        (path,) = export(Shelf(items), format, tmp_path / "cut.txt")
+        (path,) = export(FakeLibrary(items), format, tmp_path / "cut.txt")
         text = path.read_text()
         assert "00:00:02:00 00:00:04:00" in text or "<in>24</in>" in text

@@ -8,7 +8,7 @@ import pytest
 
 from cotag import CotagError
 from cotag.exports import export
-from tests.exports.shelf import Shelf, photo, shots, video
+from tests.exports.fakes import FakeLibrary, photo, shots, video
 
 LIGHTROOM = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -39,8 +39,10 @@ def exiftool(path):
 
 def test_a_new_sidecar_holds_the_tags_of_all_shots(tmp_path):
     file = video()
-    shelf = Shelf([*shots(file, [(0, 5)]), *shots(file, [(5, 9)], ["night", "<café> & co"])])
-    (path,) = export(shelf, "xmp", tmp_path / "one.xmp")
+    library = FakeLibrary(
+        [*shots(file, [(0, 5)]), *shots(file, [(5, 9)], ["night", "<café> & co"])]
+    )
+    (path,) = export(library, "xmp", tmp_path / "one.xmp")
     assert exiftool(path) == {"Subject": ["crowd", "night", "<café> & co"]}
 
 
@@ -63,9 +65,9 @@ def test_an_existing_sidecar_keeps_all_it_had(before, keywords, tmp_path):
     path.write_text(before, "utf-8")
     path.chmod(0o640)
     had = exiftool(path)
-    shelf = Shelf([photo(folder=tmp_path, tags=["cat", "dog"])])
+    library = FakeLibrary([photo(folder=tmp_path, tags=["cat", "dog"])])
     for _ in range(2):
-        assert export(shelf, "xmp", beside=True) == [path]
+        assert export(library, "xmp", beside=True) == [path]
     assert exiftool(path) == had | {"Subject": keywords}
     assert had["Note"] == "two\nlines"
     assert all(part in path.read_text("utf-8") for part in ("a remark", "xpacket end", "own:Note"))
@@ -77,7 +79,7 @@ def test_sidecars_go_beside_the_media_only_when_asked(tmp_path):
     media.mkdir()
     (media / "b.jpg.xmp").write_text(sidecar(), "utf-8")
     items = [photo("a.jpg", media), *shots(video("a.mov", folder=media), [(0, 5)])]
-    paths = export(Shelf([*items, photo("b.jpg", media)]), "xmp", out)
+    paths = export(FakeLibrary([*items, photo("b.jpg", media)]), "xmp", out)
     assert paths == [out / "a.jpg.xmp", out / "a.mov.xmp", out / "b.jpg.xmp"]
     assert [path.read_text("utf-8") for path in media.iterdir()] == [sidecar()]
     assert exiftool(paths[2]).items() >= {"Rating": 4, "Subject": "cat"}.items()
@@ -86,11 +88,11 @@ def test_sidecars_go_beside_the_media_only_when_asked(tmp_path):
 @pytest.mark.parametrize("content", [sidecar()[:200], "<notes/>", "\0\1"], ids=range(3))
 def test_a_broken_sidecar_or_an_offline_file_costs_only_itself(content, tmp_path):
     (tmp_path / "a.jpg.xmp").write_text(content, "utf-8")
-    shelf = Shelf([photo(f"{name}.jpg", tmp_path, online=name != "b") for name in "abc"])
+    library = FakeLibrary([photo(f"{name}.jpg", tmp_path, online=name != "b") for name in "abc"])
     with pytest.raises(
         CotagError, match=r"(?s)but 2.*a\.jpg\.xmp.*left as it is.*b\.jpg is offline"
     ):
-        export(shelf, "xmp", beside=True)
+        export(library, "xmp", beside=True)
     assert (tmp_path / "a.jpg.xmp").read_text("utf-8") == content
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.jpg.xmp", "c.jpg.xmp"]
 
@@ -100,6 +102,6 @@ def test_a_sidecar_cannot_pull_in_another_file(tmp_path):
     doctype = f'<!DOCTYPE x [<!ENTITY other SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'
     text = sidecar("<own:Text>&other;</own:Text>").replace("<x:xmpmeta", doctype + "<x:xmpmeta")
     (tmp_path / "photo.xmp").write_text(text, "utf-8")
-    (path,) = export(Shelf([photo(folder=tmp_path)]), "xmp", beside=True)
+    (path,) = export(FakeLibrary([photo(folder=tmp_path)]), "xmp", beside=True)
     assert "cat" in path.read_text("utf-8")
     assert "private" not in path.read_text("utf-8")

@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from cotag.exports.formats import SUFFIXES
+from cotag.exports.formats import FORMATS
 from cotag.media import playback
 from tests.library.fakes import COLOURS, write_photo
 from tests.web.serving import serving
@@ -80,7 +80,7 @@ def test_lists_are_kept_in_order(client):
     assert get(client, "lists") == {}
 
 
-@pytest.mark.parametrize("format", SUFFIXES)
+@pytest.mark.parametrize("format", FORMATS)
 def test_every_format_downloads(client, format):
     answer = client.get("/api/export", params={"format": format, "q": "red", "top": 30})
     assert answer.status_code == 200, answer.text

@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from cotag.cli.console import library_option, say
-from cotag.exports.formats import SUFFIXES, Format
+from cotag.exports.formats import FORMATS
 
 FILES_NAMED = 10
 
 
 @click.command("export")
-@click.option("--format", type=click.Choice(SUFFIXES), required=True, help="What to write.")
+@click.option("--format", type=click.Choice(FORMATS), required=True, help="What to write.")
 @click.option(
     "-o",
     "--output",
@@ -41,7 +41,7 @@ FILES_NAMED = 10
     help="A timeline's rate. Default: the highest of its clips.",
 )
 @click.option("--beside", is_flag=True, help="Write xmp sidecars beside the media, in place of -o.")
-def command(format: Format, out: Path | None, library: Path | None, **options: Any) -> None:
+def command(format: str, out: Path | None, library: Path | None, **options: Any) -> None:
     """Write scores, labels, tags or a timeline for other programs."""
     from cotag.exports.exporting import export
     from cotag.library.library import Library

@@ -1,2 +1,2 @@
 from .exporting import export as export
-from .formats import Format as Format
+from .formats import FORMATS as FORMATS

@@ -8,14 +8,14 @@ from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
-from cotag.exports.job import Job
-from cotag.exports.naming import SIGNATURE, FreeNames
-from cotag.exports.timecode import Clock, standard_rate
-from cotag.exports.timeline import Clip, Source, Timeline
+from cotag.exports.job import ExportJob
+from cotag.exports.paths import SIGNATURE, UniquePaths
+from cotag.exports.timeline import Clip, SourceMedia, Timeline
+from cotag.media.timecode import Timebase, standard_rate
 from cotag.output import replacing
 
 MAX_EVENTS = 999
-# Record timecode starts at one o'clock and must not pass midnight.
+# Record timecode starts at one o'timebase and must not pass midnight.
 MAX_HOURS = 23
 REEL_LENGTH = 8
 TITLE_LENGTH = 40
@@ -23,54 +23,56 @@ RESERVED_REELS = ("", "AX", "BL", "BLK", "BLACK", "BARS")
 CHANNELS = {0: "V", 1: "B"}
 
 
-def write(job: Job, out: Path) -> Iterator[Path]:
+def write(job: ExportJob, out: Path) -> Iterator[Path]:
     timeline = Timeline.of(job)
     reels = _reels(clip.source for clip in timeline.clips)
     parts = list(_parts(timeline.clips))
-    names = FreeNames()
-    for number, (clock, clips) in enumerate(parts, start=1):
-        fps = f"{float(clock.rate):.5g}"
+    names = UniquePaths()
+    for number, (timebase, clips) in enumerate(parts, start=1):
+        fps = f"{float(timebase.rate):.5g}"
         target = out
         if number > 1:
             target = names.claim(out.with_stem(f"{out.stem}-part{number}-{fps}fps"))
         place = f" ({number} of {len(parts)})" if len(parts) > 1 else ""
         lines = [
             f"TITLE: {timeline.title[:TITLE_LENGTH]}{place}",
-            _mode(clock),
-            *_events(clips, clock, reels, remark=f"* {SIGNATURE} at {fps} frames a second"),
+            _mode(timebase),
+            *_events(clips, timebase, reels, remark=f"* {SIGNATURE} at {fps} frames a second"),
         ]
         with replacing(job.safe(target)) as scratch:
             scratch.write_text("\n".join(lines) + "\n", "utf-8", newline="\r\n")
         yield target
 
 
-def _parts(clips: list[Clip]) -> Iterator[tuple[Clock, list[Clip]]]:
+def _parts(clips: list[Clip]) -> Iterator[tuple[Timebase, list[Clip]]]:
     by_rate: dict[Fraction, list[Clip]] = defaultdict(list)
     for clip in clips:
-        by_rate[standard_rate(clip.source.clock.rate)].append(clip)
+        by_rate[standard_rate(clip.source.timebase.rate)].append(clip)
     for rate, members in by_rate.items():
-        clock = Clock(rate, members[0].source.clock.drop)
+        timebase = Timebase(rate, members[0].source.timebase.drop)
         part: list[Clip] = []
         frames = 0
         for clip in members:
             length = len(clip.frames_at(rate))
-            if part and (len(part) == MAX_EVENTS or frames + length >= MAX_HOURS * clock.hour):
-                yield clock, part
+            if part and (len(part) == MAX_EVENTS or frames + length >= MAX_HOURS * timebase.hour):
+                yield timebase, part
                 part, frames = [], 0
             part.append(clip)
             frames += length
-        yield clock, part
+        yield timebase, part
 
 
-def _events(clips: list[Clip], clock: Clock, reels: dict[int, str], remark: str) -> Iterator[str]:
-    position, running = clock.hour, clock
+def _events(
+    clips: list[Clip], timebase: Timebase, reels: dict[int, str], remark: str
+) -> Iterator[str]:
+    position, running = timebase.hour, timebase
     for number, clip in enumerate(clips, start=1):
-        source, frames = clip.source, clip.frames_at(clock.rate)
-        own = Clock(clock.rate, source.clock.drop)
+        source, frames = clip.source, clip.frames_at(timebase.rate)
+        own = Timebase(timebase.rate, source.timebase.drop)
         start = (source.origin + frames.start) % (24 * own.hour)
         times = [
             *map(own.timecode, (start, start + len(frames))),
-            *map(clock.timecode, (position, position + len(frames))),
+            *map(timebase.timecode, (position, position + len(frames))),
         ]
         reel, channels = reels[source.file.number], CHANNELS.get(source.file.audio_channels, "AA/V")
         yield ""
@@ -88,11 +90,11 @@ def _events(clips: list[Clip], clock: Clock, reels: dict[int, str], remark: str)
         position, running = position + len(frames), own
 
 
-def _mode(clock: Clock) -> str:
-    return f"FCM: {'DROP FRAME' if clock.drop else 'NON-DROP FRAME'}"
+def _mode(timebase: Timebase) -> str:
+    return f"FCM: {'DROP FRAME' if timebase.drop else 'NON-DROP FRAME'}"
 
 
-def _reels(sources: Iterable[Source]) -> dict[int, str]:
+def _reels(sources: Iterable[SourceMedia]) -> dict[int, str]:
     """A short name for each file. Files share one only if they name the same reel themselves."""
     reels: dict[int, str] = {}
     shortened: dict[str | int, str] = {}

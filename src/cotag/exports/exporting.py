@@ -1,11 +1,10 @@
 """The one entry to every format."""
 
-import importlib
 from pathlib import Path
 
 from cotag.errors import CotagError
-from cotag.exports.formats import SUFFIXES, TIMELINES, Format
-from cotag.exports.job import Job
+from cotag.exports.formats import FORMATS
+from cotag.exports.job import ExportJob
 from cotag.library.library import Library
 from cotag.library.records import Filters
 
@@ -15,7 +14,7 @@ MAX_RATE = 240
 
 def export(
     library: Library,
-    format: Format,
+    format: str,
     out: str | Path | None = None,
     *,
     query: str | None = None,
@@ -48,12 +47,12 @@ def export(
     beside
         Write `xmp` sidecars beside the media, in place of `out`.
     """
-    if format not in SUFFIXES:
-        raise CotagError(f'"{format}" is not a format; choose from {", ".join(SUFFIXES)}')
+    if format not in FORMATS:
+        raise CotagError(f'"{format}" is not a format; choose from {", ".join(FORMATS)}')
     if top is not None and top < 1:
         raise CotagError("top must be at least 1")
-    if (handles or rate is not None) and format not in TIMELINES:
-        raise CotagError(f"handles and a rate apply only to {', '.join(TIMELINES)}")
+    if (handles or rate is not None) and FORMATS[format].shape != "timeline":
+        raise CotagError("handles and a rate apply only to timelines")
     if not 0 <= handles <= MAX_HANDLES_SECONDS:
         raise CotagError(f"handles must be from 0 to {MAX_HANDLES_SECONDS} seconds")
     if rate is not None and not 1 <= rate <= MAX_RATE:
@@ -63,16 +62,14 @@ def export(
     if out is None and not beside:
         raise CotagError("name the file or folder to write with -o")
 
-    job = Job(
+    job = ExportJob(
         library, query, like_item, filters or Filters(), all, collection, top, raw, handles, rate
     )
     if job.is_search and collection is not None:
         raise CotagError("export either a search or a list, not both")
     if collection is not None and collection not in library.lists():
         raise CotagError(f'the library has no list "{collection}"')
-    # Loaded by name, so that a format pays only for its own libraries.
-    writer = importlib.import_module(f"cotag.exports.{format}")
-    files = list(writer.write(job, None if out is None else Path(out)))
+    files = list(FORMATS[format].load()(job, None if out is None else Path(out)))
     if not files:
         raise job.nothing("videos" if format == "vtt" else "items")
     return files

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import jinja2
 
-from cotag.exports.job import Job
-from cotag.exports.timecode import Clock, standard_rate
-from cotag.exports.timeline import Clip, Source, Timeline
+from cotag.exports.job import ExportJob
+from cotag.exports.timeline import Clip, SourceMedia, Timeline
+from cotag.media.timecode import Timebase, standard_rate
 from cotag.output import replacing
 
 MAX_AUDIO_TRACKS = 16
 
 
 @dataclass(frozen=True)
-class Placed:
+class ClipItem:
     """A clip on the sequence, in the sequence's frames."""
 
     clip: Clip
@@ -32,7 +32,7 @@ class Placed:
     """The clip's number from 1 on the picture track, and then on each sound track it lies on."""
 
 
-def write(job: Job, out: Path) -> Iterator[Path]:
+def write(job: ExportJob, out: Path) -> Iterator[Path]:
     timeline = Timeline.of(job)
     clips = list(_place(timeline))
     templates = jinja2.Environment(
@@ -48,7 +48,7 @@ def write(job: Job, out: Path) -> Iterator[Path]:
         clips=clips,
         largest=max(files, key=lambda file: (file.kind == "video", file.width * file.height)),
         tracks=max(len(placed.indexes) for placed in clips),
-        standard_clock=_standard_clock,
+        standard_timebase=_standard_timebase,
         length_at=_length_at,
     )
     with replacing(job.safe(out)) as scratch, scratch.open("w", encoding="utf-8") as file:
@@ -56,24 +56,24 @@ def write(job: Job, out: Path) -> Iterator[Path]:
     yield out
 
 
-def _place(timeline: Timeline) -> Iterator[Placed]:
+def _place(timeline: Timeline) -> Iterator[ClipItem]:
     position = 0
     known: set[int] = set()
     counts = [0] * (1 + MAX_AUDIO_TRACKS)
     for clip in timeline.clips:
-        file, frames = clip.source.file, clip.frames_at(timeline.clock.rate)
+        file, frames = clip.source.file, clip.frames_at(timeline.timebase.rate)
         indexes = [count + 1 for count in counts[: 1 + file.audio_channels]]
         counts[: len(indexes)] = indexes
-        available = max(_length_at(clip.source, timeline.clock), frames.stop)
-        yield Placed(clip, frames, position, available, file.number not in known, indexes)
+        available = max(_length_at(clip.source, timeline.timebase), frames.stop)
+        yield ClipItem(clip, frames, position, available, file.number not in known, indexes)
         known.add(file.number)
         position += len(frames)
 
 
-def _standard_clock(source: Source) -> Clock:
+def _standard_timebase(source: SourceMedia) -> Timebase:
     """The format has no way to state a rate such as 12.5."""
-    return Clock(standard_rate(source.clock.rate), source.clock.drop)
+    return Timebase(standard_rate(source.timebase.rate), source.timebase.drop)
 
 
-def _length_at(source: Source, clock: Clock) -> int:
-    return max(round(source.length * clock.rate / source.clock.rate), 1)
+def _length_at(source: SourceMedia, timebase: Timebase) -> int:
+    return max(round(source.length * timebase.rate / source.timebase.rate), 1)

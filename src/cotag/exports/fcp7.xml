@@ -1,24 +1,24 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE xmeml>
-{% macro rate(clock) -%}
-<rate><timebase>{{ clock.base }}</timebase><ntsc>{{ "FALSE" if clock.rate == clock.base else "TRUE" }}</ntsc></rate>
+{% macro rate(timebase) -%}
+<rate><timebase>{{ timebase.base }}</timebase><ntsc>{{ "FALSE" if timebase.rate == timebase.base else "TRUE" }}</ntsc></rate>
 {%- endmacro %}
 
-{%- macro timecode(clock, frame, reel=none) -%}
+{%- macro timecode(timebase, frame, reel=none) -%}
 <timecode>
-  {{ rate(clock) }}
-  <string>{{ clock.timecode(frame) }}</string>
+  {{ rate(timebase) }}
+  <string>{{ timebase.timecode(frame) }}</string>
   <frame>{{ frame }}</frame>
-  <displayformat>{{ "DF" if clock.drop else "NDF" }}</displayformat>
+  <displayformat>{{ "DF" if timebase.drop else "NDF" }}</displayformat>
   {% if reel %}
   <reel><name>{{ reel }}</name></reel>
   {% endif %}
 </timecode>
 {%- endmacro %}
 
-{%- macro picture(clock, file) -%}
+{%- macro picture(timebase, file) -%}
 <samplecharacteristics>
-  {{ rate(clock) }}
+  {{ rate(timebase) }}
   <width>{{ file.width }}</width>
   <height>{{ file.height }}</height>
   <pixelaspectratio>square</pixelaspectratio>
@@ -26,15 +26,15 @@
 {%- endmacro %}
 
 {%- macro description(source) -%}
-{% set clock = standard_clock(source) %}
+{% set timebase = standard_timebase(source) %}
 <file id="file-{{ source.file.number }}">
   <name>{{ source.name }}</name>
   <pathurl>{{ source.url | replace("file:///", "file://localhost/", 1) }}</pathurl>
-  {{ rate(clock) }}
-  <duration>{{ length_at(source, clock) }}</duration>
-  {{ timecode(clock, source.origin, source.reel) }}
+  {{ rate(timebase) }}
+  <duration>{{ length_at(source, timebase) }}</duration>
+  {{ timecode(timebase, source.origin, source.reel) }}
   <media>
-    <video>{{ picture(clock, source.file) }}</video>
+    <video>{{ picture(timebase, source.file) }}</video>
     {% if source.file.audio_channels %}
     <audio>
       <samplecharacteristics><depth>16</depth><samplerate>{{ source.file.audio_rate }}</samplerate></samplecharacteristics>
@@ -52,7 +52,7 @@
   <name>{{ source.name }}</name>
   <enabled>TRUE</enabled>
   <duration>{{ placed.available }}</duration>
-  {{ rate(timeline.clock) }}
+  {{ rate(timeline.timebase) }}
   <start>{{ placed.position }}</start>
   <end>{{ placed.position + placed.frames | length }}</end>
   <in>{{ placed.frames.start }}</in>
@@ -82,11 +82,11 @@
 <sequence id="sequence-1">
 <name>{{ timeline.title }}</name>
 <duration>{{ clips[-1].position + clips[-1].frames | length }}</duration>
-{{ rate(timeline.clock) }}
-{{ timecode(timeline.clock, timeline.clock.hour) }}
+{{ rate(timeline.timebase) }}
+{{ timecode(timeline.timebase, timeline.timebase.hour) }}
 <media>
 <video>
-<format>{{ picture(timeline.clock, largest) }}</format>
+<format>{{ picture(timeline.timebase, largest) }}</format>
 <track>
 {% for placed in clips %}
 {{ clipitem(placed, 0) }}

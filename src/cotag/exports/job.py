@@ -6,14 +6,14 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from cotag.errors import CotagError
-from cotag.exports.text import plain
 from cotag.library.library import Library
 from cotag.library.records import Filters, Hit, MediaFile, Tag
 from cotag.media.kinds import kind_of
+from cotag.names import plain
 
 
 @dataclass(frozen=True)
-class Entry:
+class ExportedItem:
     """An item or a hit with its tags. Only a search gives it a score."""
 
     id: str
@@ -29,7 +29,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Job:
+class ExportJob:
     """The arguments of `export`, and the items that they select."""
 
     library: Library
@@ -69,20 +69,20 @@ class Job:
             raw=self.raw,
         )
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[ExportedItem]:
         """Hits by rank, a list in its order, or the library by file and time."""
         if self.is_whole_library:
             for item in islice(self.library.items(raw=self.raw), self.top):
-                yield Entry(item.id, item.file, item.start, item.end, item.tags)
+                yield ExportedItem(item.id, item.file, item.start, item.end, item.tags)
             return
         hits = self.hits()
         items = self.library.items(ids=[hit.id for hit in hits], raw=self.raw)
         tags = {item.id: item.tags for item in items}
         for hit in hits:
             score = hit.score if self.is_search else None
-            yield Entry(hit.id, hit.file, hit.start, hit.end, tags.get(hit.id, ()), score)
+            yield ExportedItem(hit.id, hit.file, hit.start, hit.end, tags.get(hit.id, ()), score)
 
-    def by_file(self) -> Iterator[tuple[MediaFile, list[Entry]]]:
+    def by_file(self) -> Iterator[tuple[MediaFile, list[ExportedItem]]]:
         """Each file with its entries in order of time."""
         entries = self.entries()
         if not self.is_whole_library:

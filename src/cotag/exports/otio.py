@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
-from cotag.exports.job import Job
-from cotag.exports.timeline import Clip, Source, Timeline
+from cotag.exports.job import ExportJob
+from cotag.exports.timeline import Clip, SourceMedia, Timeline
 from cotag.output import replacing
 
 Node = dict[str, object]
 MEDIA = "DEFAULT_MEDIA"
 
 
-def write(job: Job, out: Path) -> Iterator[Path]:
+def write(job: ExportJob, out: Path) -> Iterator[Path]:
     cut = Timeline.of(job)
     tracks = [_item("Track.1", "V1", kind="Video", children=list(map(_clip, cut.clips)))]
     if any(clip.source.file.audio_channels for clip in cut.clips):
@@ -24,7 +24,7 @@ def write(job: Job, out: Path) -> Iterator[Path]:
     timeline = _named(
         "Timeline.1",
         cut.title,
-        global_start_time=_time(cut.clock.hour, cut.clock.rate),
+        global_start_time=_time(cut.timebase.hour, cut.timebase.rate),
         tracks=_item("Stack.1", "tracks", children=tracks),
     )
     with replacing(job.safe(out)) as scratch:
@@ -53,7 +53,9 @@ def _clip(clip: Clip) -> Node:
 def _sound(clip: Clip) -> Node:
     if clip.source.file.audio_channels:
         return _clip(clip)
-    return _item("Gap.1", "", source_range=_span(0, clip.end - clip.start, clip.source.clock.rate))
+    return _item(
+        "Gap.1", "", source_range=_span(0, clip.end - clip.start, clip.source.timebase.rate)
+    )
 
 
 def _item(schema: str, name: str, **fields: object) -> Node:
@@ -64,8 +66,8 @@ def _named(schema: str, name: str, **fields: object) -> Node:
     return {"OTIO_SCHEMA": schema, "name": name, "metadata": {}, **fields}
 
 
-def _range(source: Source, start: int, end: int) -> Node:
-    return _span(source.origin + start, end - start, source.clock.rate)
+def _range(source: SourceMedia, start: int, end: int) -> Node:
+    return _span(source.origin + start, end - start, source.timebase.rate)
 
 
 def _span(start: int, length: int, rate: Fraction) -> Node:

@@ -4,16 +4,16 @@ import html
 from collections.abc import Iterator
 from pathlib import Path
 
-from cotag.exports.job import Entry, Job
-from cotag.exports.naming import SIGNATURE, FreeNames, is_one_file, place_under
-from cotag.exports.text import plain
+from cotag.exports.job import ExportedItem, ExportJob
+from cotag.exports.paths import SIGNATURE, UniquePaths, is_one_file, place_under
+from cotag.names import plain
 from cotag.output import replacing
 
 
-def write(job: Job, out: Path) -> Iterator[Path]:
+def write(job: ExportJob, out: Path) -> Iterator[Path]:
     videos = ((file, entries) for file, entries in job.by_file() if file.kind == "video")
     alone, sources = is_one_file(out, ".vtt", videos)
-    names = FreeNames()
+    names = UniquePaths()
     for file, entries in sources:
         target = out if alone else names.claim(place_under(out, file).with_suffix(".vtt"))
         cues = [_cue(number, entry) for number, entry in enumerate(entries, start=1)]
@@ -22,7 +22,7 @@ def write(job: Job, out: Path) -> Iterator[Path]:
         yield target
 
 
-def _cue(number: int, entry: Entry) -> str:
+def _cue(number: int, entry: ExportedItem) -> str:
     text = html.escape(", ".join(entry.keywords) or plain(entry.id), quote=False)
     return f"{number}\n{_timestamp(entry.start)} --> {_timestamp(entry.end)}\n{text}\n"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from lxml import etree
 
 from cotag.errors import CotagError
-from cotag.exports.job import Job
-from cotag.exports.naming import is_one_file, place_under
+from cotag.exports.job import ExportJob
+from cotag.exports.paths import is_one_file, place_under
 from cotag.library.records import MediaFile
 from cotag.names import concept_key
 from cotag.output import replacing
@@ -21,7 +21,7 @@ MAX_SIDECAR_BYTES = 64 * 2**20
 PROBLEMS_SHOWN = 10
 
 
-def write(job: Job, out: Path | None) -> Iterator[Path]:
+def write(job: ExportJob, out: Path | None) -> Iterator[Path]:
     """Write under `out`, or beside the media if it is None. A failure costs its own file only."""
     sources, alone = job.by_file(), False
     if out:
@@ -49,7 +49,7 @@ def _sidecar_of(media: Path) -> Path:
     return next(filter(Path.is_file, map(media.with_name, names)), media.with_name(names[0]))
 
 
-def _update(job: Job, file: MediaFile, target: Path, keywords: list[str]) -> None:
+def _update(job: ExportJob, file: MediaFile, target: Path, keywords: list[str]) -> None:
     # A copy elsewhere starts from the media's own sidecar, so that it can safely replace it.
     existing = next(filter(Path.is_file, [target, _sidecar_of(file.path)]), None)
     document = _read(existing) if existing else etree.fromstring(EMPTY).getroottree()

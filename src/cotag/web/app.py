@@ -10,9 +10,9 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from cotag.errors import CotagError
-from cotag.exports.text import plain
 from cotag.library.library import Library
 from cotag.library.store import NotFound
+from cotag.names import plain
 from cotag.web.access import Access
 from cotag.web.guard import Guard
 from cotag.web.inputs import MAX_BODY_BYTES

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from cotag.exports.text import plain
 from cotag.library.records import Activity, Kind, Tag
+from cotag.names import plain
 
 Text = Annotated[str, BeforeValidator(plain)]
 

@@ -5,13 +5,13 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import FileResponse
 
 from cotag.exports.exporting import export
-from cotag.exports.formats import SUFFIXES, Format
+from cotag.exports.formats import FORMATS
 from cotag.web.inputs import Id, Input, Name, Number, Search, Seconds, Served
 from cotag.web.outputs import Hit
 
@@ -32,7 +32,7 @@ class Pick(Input):
 
 
 class Order(Search):
-    format: Format
+    format: Literal[*FORMATS]  # type: ignore[valid-type]
     """The format to write."""
     list: Name | None = None
     """A collected list, in place of a search."""
@@ -80,7 +80,8 @@ def download(
     """The library, a search or a list as a file, or as a ZIP archive if it makes several."""
     stem = "-".join(re.findall(r"\w+", order.list or order.q))[:MAX_STEM_LENGTH] or "cotag"
     # Subtitles and sidecars go into a folder, because they must be named after their media.
-    out = folder if order.format in ("vtt", "xmp") else folder / (stem + SUFFIXES[order.format])
+    format = FORMATS[order.format]
+    out = folder if format.shape == "per source" else folder / (stem + format.suffix)
     files = export(
         library,
         order.format,

@@ -39,7 +39,7 @@ def shots(file, spans, tags=("crowd", "night")):
 
 
 @dataclass
-class Shelf:
+class FakeLibrary:
     """Every search finds all items, the last first."""
 
     contents: list[TaggedItem] = field(default_factory=list)

@@ -24,12 +24,12 @@ def nominal_rate(rate: Fraction) -> Fraction:
 
 
 @dataclass(frozen=True)
-class Clock:
+class Timebase:
     """Names frames as timecode.
 
     Drop-frame timecode skips the first two names (four at 59.94) of each minute but every tenth.
 
-    >>> Clock(Fraction(30000, 1001), drop=True).timecode(1800)
+    >>> Timebase(Fraction(30000, 1001), drop=True).timecode(1800)
     '00:01:00;02'
     """
 
@@ -37,16 +37,16 @@ class Clock:
     drop: bool = False
 
     @classmethod
-    def reading(cls, timecode: str | None, rate: Fraction) -> tuple["Clock", int]:
-        """The clock that a file's start timecode runs on, and the frame that it names."""
+    def reading(cls, timecode: str | None, rate: Fraction) -> tuple["Timebase", int]:
+        """The timebase that a file's start timecode runs on, and the frame that it names."""
         match = TIMECODE.fullmatch(timecode or "")
         if not match:
             return cls(rate), 0
-        clock = cls(rate, drop=match[4] != ":" and (rate / NTSC) % 30 == 0)
+        timebase = cls(rate, drop=match[4] != ":" and (rate / NTSC) % 30 == 0)
         hours, minutes, seconds, frames = map(int, match.group(1, 2, 3, 5))
         minutes += 60 * hours
-        skipped = clock._skip * (minutes - minutes // 10)
-        return clock, (60 * minutes + seconds) * clock.base + frames - skipped
+        skipped = timebase._skip * (minutes - minutes // 10)
+        return timebase, (60 * minutes + seconds) * timebase.base + frames - skipped
 
     @property
     def base(self) -> int:

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from cotag.errors import CotagError
-from cotag.exports.text import plain
 from cotag.library.records import MediaFile
+from cotag.names import plain
 
 SIGNATURE = "Written by cotag"
 SIGNATURE_WITHIN_BYTES = 1024
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class FreeNames:
+class UniquePaths:
     """Hands out paths that the user did not name, and that so may replace only cotag's own."""
 
     _taken: set[str] = field(default_factory=set)
