@@ -11,15 +11,13 @@ from skimage import color, feature
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import CACHE, DATA, best_of, table
-from cotag.api.pictures import describe_all, find_pictures, ids_of
-from cotag.detectors.classic import words
-from cotag.detectors.classic.ensemble import fit_ensemble
-from cotag.detectors.classic.features import COLOUR_SIDE, SIDE, describe, squares
-from cotag.detectors.classic.rotation import rotate
+from cotag.detectors.classic.ensemble import fit_ensemble, rotate
+from cotag.detectors.classic.features import COLOUR_SIDE, SIDE, describe, learn_vocabulary, squares
 from cotag.media.photos import read_photo
 from cotag.metrics import mean_average_precision
 from cotag.tables.align import id_positions
 from cotag.tables.labels import read_labels
+from cotag.training.pictures import describe_all, find_pictures, ids_of
 from tests.detectors.classic import literal
 
 COCO = DATA / "photos" / "coco"
@@ -50,7 +48,7 @@ def straightforward(path, vocabulary=None):
 
 def feature_speed(name, paths):
     """Rows of milliseconds a picture on one core, decoding included."""
-    vocabulary = words.learn_vocabulary([squares(read_photo(paths[0], SIDE).picture)[1]])
+    vocabulary = learn_vocabulary([squares(read_photo(paths[0], SIDE).picture)[1]])
 
     def row(features, peer_vocabulary):
         calls = (
@@ -62,7 +60,7 @@ def feature_speed(name, paths):
         return [name, features, ours, theirs, theirs / ours]
 
     yield row("all seven", vocabulary)
-    with patch.object(words, "visual_words", lambda *_: np.zeros(1)):
+    with patch("cotag.detectors.classic.features.visual_words", lambda *_: np.zeros(1)):
         yield row("without visual words", None)
 
 

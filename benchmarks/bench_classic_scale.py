@@ -5,14 +5,13 @@ import sys
 import numpy as np
 
 from benchmarks.timing import DATA, table, time_and_memory
-from cotag.api.examples import find_examples
-from cotag.api.model_weights import Refinement
-from cotag.api.pictures import describe_all
-from cotag.context.catalogue import make_method
+from cotag.context.method import make_method
 from cotag.detectors.classic.calibration import fit_calibration
-from cotag.detectors.classic.ensemble import fit_ensemble
-from cotag.detectors.classic.rotation import rotate
+from cotag.detectors.classic.ensemble import fit_ensemble, rotate
 from cotag.learning.blocks import row_blocks
+from cotag.training.examples import find_examples
+from cotag.training.pictures import describe_all
+from cotag.training.weights import CalibratedRefiner
 
 REAL_PICTURES = 500
 
@@ -35,7 +34,7 @@ def train(pictures):
     held_out = rotate(features, labels).decisions[0]
     ensemble = fit_ensemble(features, labels, np.arange(pictures))
     logits = fit_calibration(held_out, labels)(held_out)
-    return ensemble, Refinement.fit(make_method("auto"), logits, labels)
+    return ensemble, CalibratedRefiner.fit(make_method("auto"), logits, labels)
 
 
 def measure(pictures):

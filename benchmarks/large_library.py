@@ -10,11 +10,11 @@ from PIL import Image
 
 from benchmarks.timing import CACHE, DATA
 from cotag import Library
-from cotag.api.models import open_detector
 from cotag.library.indexing import writer
 from cotag.library.indexing.results import Analysis, Description, Item, Model
 from cotag.library.store import Store
 from cotag.media.walk import MediaPath
+from cotag.models import open_detector
 
 ITEMS_A_VIDEO = 200
 SECONDS = 4.0

@@ -1,10 +1,11 @@
-"""Writing a result so that no input is lost and no half file is left."""
+"""Writing results so that no input is lost and no half of a file or a folder is left."""
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from cotag.errors import CotagError
 
@@ -38,3 +39,38 @@ def replacing(target: Path, inputs: Iterable[object] = ()) -> Iterator[Path]:
         raise CotagError(f"{target} could not be written: {error.strerror or error}") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def check_targets(targets: Sequence[Path | None], inputs: Sequence[object]) -> None:
+    """Refuse outputs that cannot be written, or would replace an input or one another."""
+    seen = set()
+    for target in filter(None, targets):
+        check_target(target, inputs)
+        if target.resolve() in seen:
+            raise CotagError(f"{target} is named for two outputs; name another file for one")
+        seen.add(target.resolve())
+
+
+def check_new_folder(folder: Path) -> None:
+    """Refuse a place that holds anything, or where no folder can be made."""
+    if not folder.parent.is_dir():
+        raise CotagError(f"{folder}: the folder {folder.parent} does not exist")
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise CotagError(f"{folder} exists and is not an empty folder; name a new one")
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder whose files, if the block ends, move to `folder` by order of name."""
+    folder = folder.resolve()
+    with TemporaryDirectory(
+        prefix=".cotag-", dir=folder if folder.exists() else folder.parent
+    ) as private:
+        scratch = Path(private, folder.name)
+        scratch.mkdir()
+        yield scratch
+        if folder.exists():
+            for file in sorted(scratch.iterdir()):
+                file.replace(folder / file.name)
+        else:
+            scratch.rename(folder)

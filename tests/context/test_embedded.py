@@ -8,11 +8,11 @@ from scipy.linalg import fractional_matrix_power
 from scipy.special import expit, logsumexp
 from sklearn.linear_model import Ridge
 
-from cotag.context.diffusion import diffuse
 from cotag.context.embedded import lessons, refiner
 from cotag.context.embedded.fit import Wordings, fit_zero_shot
 from cotag.context.embedded.lessons import Lesson
 from cotag.context.embedded.presence import is_present, tag_threshold
+from cotag.context.papers.diffusion import diffuse
 from cotag.learning.linear import Linear
 from cotag.metrics import average_precision
 from tests.context.embedded_worlds import world

@@ -49,6 +49,6 @@ def indexed(fill, tmp_path_factory):
 
 @pytest.fixture
 def library(indexed, tmp_path, monkeypatch):
-    monkeypatch.setattr("cotag.api.models.open_detector", open_colours)
+    monkeypatch.setattr("cotag.models.open_detector", open_colours)
     with Library(shutil.copytree(indexed, tmp_path / "library")) as copy:
         yield copy

@@ -20,7 +20,7 @@ RED = {"day/red.png", "clip.mp4#1", "day/red-green.png", "night/red-blue.png"}
 
 @pytest.fixture
 def library(tmp_path, monkeypatch):
-    monkeypatch.setattr("cotag.api.models.open_detector", open_colours)
+    monkeypatch.setattr("cotag.models.open_detector", open_colours)
     with painted_library(tmp_path) as made:
         yield made
 
@@ -143,7 +143,7 @@ def test_a_graph_is_kept_until_it_is_dropped(library, tmp_path):
 
 
 def test_a_concept_search_needs_neither_model_nor_media(library, tmp_path, monkeypatch):
-    monkeypatch.setattr("cotag.api.models.open_detector", None)
+    monkeypatch.setattr("cotag.models.open_detector", None)
     shutil.rmtree(tmp_path / "media")
     hits = Library(library.folder).search("red")
     assert set(ids(hits)) == RED

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cotag import CotagError
-from cotag.api.evaluation import measure
+from cotag.evaluation.measures import measure
 from cotag.tables import read_edges, read_labels, read_scores
 from cotag.tables.stream import open_scores
 

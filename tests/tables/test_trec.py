@@ -2,7 +2,7 @@ import pytest
 import pytrec_eval
 
 from cotag import CotagError
-from cotag.tables.text import Text
+from cotag.tables.text import TextFile
 from cotag.tables.trec import is_trec, parse_qrels, parse_run, write_run
 
 
@@ -16,8 +16,8 @@ from cotag.tables.trec import is_trec, parse_qrels, parse_run, write_run
     ],
 )
 def test_any_white_space_parts_fields(content):
-    assert is_trec(Text(content, "run"))
-    frames = parse_run(Text(content, "run")).frames
+    assert is_trec(TextFile(content, "run"))
+    frames = parse_run(TextFile(content, "run")).frames
     topics = {topic: dict(frame.rows()) for topic, frame in frames.items()}
     assert topics == {"1": {"007": 0.5, "b": -1}, "2": {"b": 3}}
 
@@ -36,11 +36,11 @@ def test_any_white_space_parts_fields(content):
 )
 def test_a_fault_is_named_with_its_place(parse, content, message):
     with pytest.raises(CotagError, match=message):
-        parse(Text(content, "file"))
+        parse(TextFile(content, "file"))
 
 
 def test_a_table_under_a_title_with_numbers_is_not_a_run():
-    assert not is_trec(Text(b"Scores of run 12 2024\nid\ta\tb\tc\nx\t1\t2\t3\n", "file"))
+    assert not is_trec(TextFile(b"Scores of run 12 2024\nid\ta\tb\tc\nx\t1\t2\t3\n", "file"))
 
 
 def test_pytrec_eval_reads_a_written_run(tmp_path):

@@ -16,9 +16,9 @@ from cotag.cli.console import progress_bars, say
 @click.option("--raw", is_flag=True, help="Scores before refinement.")
 def command(model: Path, images: Path, out: Path, raw: bool) -> None:
     """Score pictures with a model that you trained."""
-    from cotag.api.detection import detect
     from cotag.output import check_target
     from cotag.tables.sources import is_parquet, separator_for, write_frame
+    from cotag.training.detection import detect
 
     # A name that cannot be written should fail before the work, not after it.
     check_target(out)

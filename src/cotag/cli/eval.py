@@ -11,7 +11,7 @@ import click
 from cotag.cli.console import file_option, json_option, printable, say
 
 if TYPE_CHECKING:
-    from cotag.api.evaluation import Evaluation
+    from cotag.evaluation.measures import Evaluation
 
 
 @click.command("eval")
@@ -45,7 +45,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Measure scores against labels, and against a baseline."""
-    from cotag.api.evaluation import CUTOFFS, measure
+    from cotag.evaluation.measures import CUTOFFS, measure
 
     evaluation = measure(
         scores,

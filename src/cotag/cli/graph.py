@@ -6,7 +6,7 @@ from typing import Literal
 import click
 
 from cotag.cli.console import file_option, printable, say
-from cotag.cli.targets import check_targets
+from cotag.output import check_targets
 
 
 @click.command("graph")
@@ -43,7 +43,7 @@ def command(
     scale: Literal["probability", "raw", "standard"],
 ) -> None:
     """Build, save, list and draw a concept graph. With no other output, print its edges."""
-    from cotag.api.graphs import concept_graph
+    from cotag.refining.graphs import concept_graph
     from cotag.tables.edges import write_edges
     from cotag.tables.spreadsheet import as_text
 
@@ -70,7 +70,7 @@ def command(
         for first, second, weight in zip(listed.first, listed.second, listed.weights, strict=True):
             print(f"{cell(first)}\t{cell(second)}\t{weight:.4f}")
     if draw:
-        from cotag.api.graph_drawing import write_drawing
+        from cotag.refining.graph_drawing import write_drawing
 
         write_drawing(graph if concept is None else graph.around(concept), draw, inputs)
     if out:

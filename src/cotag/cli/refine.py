@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from cotag.cli.console import file_option, printable, progress_bars, say
-from cotag.cli.targets import check_targets
+from cotag.output import check_targets
 from cotag.progress import silent
 
 EXPLAINED_CONCEPTS = 10
@@ -81,8 +81,8 @@ def command(
     """Refine a score table with context. The same ids and columns come out."""
     # OpenBLAS's idle threads would spin for 2²⁸ cycles, and slow the threads that work.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "22")
-    from cotag.api.opening import is_streamed
-    from cotag.api.refinement import prepare_refinement
+    from cotag.refining.opening import is_streamed
+    from cotag.refining.refinement import prepare_refinement
     from cotag.tables.sources import is_npy, is_parquet, separator_for
 
     given = {name: value for name, value in options.items() if value not in (None, ())}

@@ -39,7 +39,7 @@ def command(
     test_labels: Path | None,
 ) -> None:
     """Train SVM detectors on your own labelled pictures."""
-    from cotag.api.training import train
+    from cotag.training.fitting import train
 
     with progress_bars() as progress:
         trained = train(

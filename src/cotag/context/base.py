@@ -7,9 +7,8 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from cotag.arrays import Floats
-from cotag.context.held_out import learn_within
 from cotag.context.items import Items, Labels
-from cotag.context.method import Method, with_input_columns
+from cotag.context.method import Method, learn_within, with_input_columns
 from cotag.errors import CotagError
 from cotag.metrics.precision import mean_average_precision
 from cotag.names import concept_key

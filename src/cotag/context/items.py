@@ -18,7 +18,7 @@ from cotag.learning.logistic import sigmoid
 T = TypeVar("T")
 
 
-class Source(ABC):
+class ScoreSource(ABC):
     """A table of scores that may be larger than memory. It keeps the sums it has gathered."""
 
     @property
@@ -27,7 +27,7 @@ class Source(ABC):
         """Items, concepts."""
 
     @abstractmethod
-    def take(self, rows: Ints) -> "Items":
+    def load(self, rows: Ints) -> "Items":
         """Load the given rows, which are in ascending order."""
 
     @abstractmethod
@@ -55,7 +55,7 @@ class Source(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Items(Source):
+class Items(ScoreSource):
     """Scores in memory, items × concepts, with each item's group number, time and embedding."""
 
     scores: Floats
@@ -83,6 +83,13 @@ class Items(Source):
     def shape(self) -> tuple[int, int]:
         return self.scores.shape[0], self.scores.shape[1]
 
+    def load(self, rows: Ints) -> "Items":
+        return self if len(rows) == len(self.scores) else self.take(rows)
+
+    def without_scores(self, rows: Ints) -> "Items":
+        """The groups, times and embeddings of these rows."""
+        return replace(self, scores=self.scores[:, :0]).take(rows)
+
     def take(self, rows: Ints | slice) -> "Items":
         return Items(
             self.scores[rows],
@@ -96,18 +103,18 @@ class Items(Source):
 
 
 @dataclass(frozen=True, eq=False)
-class Columns(Source):
+class ColumnSubset(ScoreSource):
     """Some of another table's concepts, in any order."""
 
-    table: Source
+    table: ScoreSource
     columns: Ints
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.table.shape[0], len(self.columns)
 
-    def take(self, rows: Ints) -> Items:
-        items = self.table.take(rows)
+    def load(self, rows: Ints) -> Items:
+        items = self.table.load(rows)
         return replace(items, scores=items.scores[:, self.columns])
 
     def map(self, work: Callable[[Floats], T]) -> Iterable[T]:
@@ -134,7 +141,7 @@ class Labels:
         return cls(rows, values if len(rows) == len(values) else values[rows])
 
 
-def sample(source: Source, size: int) -> Ints:
+def sample(source: ScoreSource, size: int) -> Ints:
     """At most `size` rows in ascending order, always the same for tables of one length."""
     rows = source.shape[0]
     return np.sort(np.random.default_rng(0).choice(rows, min(size, rows), replace=False))

@@ -4,11 +4,11 @@ from typing import Any, cast
 
 from cotag.arrays import Floats
 from cotag.context.auto.method import Auto
-from cotag.context.auto.model import AutoModel, Explanation
+from cotag.context.auto.model import AutoModel, ConceptEffects
 from cotag.context.base import Refiner
-from cotag.context.diffusers import DASD, SD, Diffused
-from cotag.context.multi_concept import BinnedBayes, LinearSVM, Logistic, RbfSVM
-from cotag.context.options import column_numbers
+from cotag.context.method import column_numbers
+from cotag.context.papers.diffusion import DASD, SD, DiffusionKernel
+from cotag.context.papers.multi_concept import BinnedBayes, LinearSVM, Logistic, RbfSVM
 
 
 class AutoRefiner(Refiner, Auto):
@@ -36,7 +36,7 @@ class AutoRefiner(Refiner, Auto):
         groups: Any = None,
         times: Any = None,
         embeddings: Any = None,
-    ) -> Explanation:
+    ) -> ConceptEffects:
         """How each column of `X` raised or lowered one row's score for `concept`."""
         items = self._items(X, groups, times, embeddings, reset=False)
         (column,) = column_numbers([concept], self.get_feature_names_out())
@@ -89,7 +89,7 @@ class AdaptiveDiffusion(Refiner, DASD):
     def adapted_graph(self, X: Any) -> Floats:
         """The normalised graph, concepts × concepts, after adapting to the scores `X`."""
         items = self._items(X, None, None, None, reset=False)
-        return cast(Diffused, self.model_.adapted(items)).graph
+        return cast(DiffusionKernel, self.model_.adapted(items)).graph
 
 
 class NaiveBayes(Refiner, BinnedBayes):

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cotag.arrays import Floats, Ints
-from cotag.context.held_out import HeldOut
 from cotag.context.items import Items
-from cotag.context.method import Model
+from cotag.context.method import HeldOut, RefinerModel
 from cotag.learning.blocks import BLOCK_ROWS, row_blocks
 
 PIECE_CELLS = 2**23
@@ -23,10 +22,10 @@ class Window:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class TableRefiner:
     """All that it takes to refine any piece of one table."""
 
-    model: Model
+    model: RefinerModel
     """Already adapted to the table."""
     held_out: HeldOut
     columns: Ints | None = None
@@ -60,7 +59,7 @@ def piece_rows(concepts: int) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
+class TimeOrder:
     """The rows of a table by group and time, and each row's place in that order."""
 
     order: Ints
@@ -68,7 +67,7 @@ class Timeline:
     reach: int
 
     @classmethod
-    def of(cls, items: Items, reach: int) -> "Timeline":
+    def of(cls, items: Items, reach: int) -> "TimeOrder":
         """Only groups and times are read. Without them or a reach, rows keep their order."""
         keys = [key for key in (items.times, items.groups) if key is not None]
         order = np.lexsort(keys) if keys and reach else np.arange(items.shape[0])
@@ -83,7 +82,7 @@ class Timeline:
 def windows(items: Items, reach: int) -> list[Window]:
     """Cover a table with windows along its timeline; the scores of `items` are not read."""
     stretches = row_blocks(items.shape[0], piece_rows(items.shape[1]))
-    return list(map(Timeline.of(items, reach).around, stretches))
+    return list(map(TimeOrder.of(items, reach).around, stretches))
 
 
 def table_order(cover: list[Window]) -> Ints:

@@ -17,9 +17,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cotag.api.storage import load_tree, save_tree
 from cotag.errors import CotagError
 from cotag.learning.blocks import row_blocks
+from cotag.storage import load_tree, save_tree
 
 T = TypeVar("T")
 

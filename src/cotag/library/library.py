@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from cotag.api import models
+from cotag import models
 from cotag.arrays import Ints
 from cotag.detectors.protocol import Detector
 from cotag.errors import CotagError

@@ -5,12 +5,13 @@ from dataclasses import astuple, dataclass
 from functools import cached_property
 from pathlib import Path
 
-from cotag.api.models import is_trained_model, open_detector
 from cotag.detectors.lexicon import Concept, built_in_lexicon, read_lexicon
 from cotag.errors import CotagError
 from cotag.library.derived import digest
 from cotag.library.store import Store
+from cotag.models import open_detector
 from cotag.names import concept_key
+from cotag.training.trained_model import is_trained_model
 
 TAUGHT = "Taught"
 """The category of concepts that users add."""

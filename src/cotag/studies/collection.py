@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cotag.api.refinement import refine
 from cotag.arrays import Floats, Ints
 from cotag.errors import CotagError
 from cotag.metrics.precision import average_precision
+from cotag.refining.refinement import refine
 from cotag.studies.findings import Skipped
 from cotag.tables.align import align_columns, align_labels, some, unmatched
 from cotag.tables.labels import read_labels

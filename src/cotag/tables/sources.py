@@ -13,7 +13,7 @@ from cotag.errors import CotagError
 from cotag.output import replacing
 from cotag.tables.sheet import UNNAMED, Sheet, make_sheet, role_of
 from cotag.tables.spreadsheet import guarded
-from cotag.tables.text import POLARS_ERRORS, Text, first_line, parse_sheet, read_text
+from cotag.tables.text import POLARS_ERRORS, TextFile, first_line, parse_sheet, read_text
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 SEPARATOR_OF_SUFFIX = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}
@@ -45,7 +45,7 @@ def as_sheet(given: Any, name: str, numbers: type[pl.DataType] = pl.String) -> S
         if is_parquet(path):
             return make_sheet(read_parquet(path), str(path))
         given = read_text(path)
-    if isinstance(given, Text):
+    if isinstance(given, TextFile):
         return parse_sheet(given, numbers)
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
         return make_sheet(given.lazy().collect(), name)

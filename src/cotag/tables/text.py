@@ -25,7 +25,7 @@ POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 @dataclass(frozen=True)
-class Text:
+class TextFile:
     """The bytes of a text file, read once so that a pipe serves as well."""
 
     data: bytes
@@ -46,7 +46,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Header:
+class HeaderLine:
     """The line that names a table's columns; `line` counts from 1."""
 
     line: int
@@ -54,7 +54,7 @@ class Header:
     names: list[str]
 
 
-def read_text(path: Path) -> Text:
+def read_text(path: Path) -> TextFile:
     """Read a file, gzipped or not, less its byte-order mark."""
     data = path.read_bytes()
     if data.startswith(b"\x1f\x8b"):
@@ -62,7 +62,7 @@ def read_text(path: Path) -> Text:
     data = data.removeprefix(codecs.BOM_UTF8)
     if not data or data.isspace():
         raise CotagError(f"{path} is empty")
-    return Text(data if b"\n" in data else data.replace(b"\r", b"\n"), str(path))
+    return TextFile(data if b"\n" in data else data.replace(b"\r", b"\n"), str(path))
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -74,11 +74,11 @@ def split(line: str, separator: str) -> list[str]:
     return [from_text(cell.strip()) for cell in cells]
 
 
-def find_header(text: Text) -> Header | None:
+def find_header(text: TextFile) -> HeaderLine | None:
     """The first line with an `id` cell, or else one that starts with pandas' unnamed index."""
     indexed = None
     for number, line in enumerate(islice(text.lines(), MAX_TITLE_LINES), 1):
-        ways = [Header(number, separator, split(line, separator)) for separator in SEPARATORS]
+        ways = [HeaderLine(number, separator, split(line, separator)) for separator in SEPARATORS]
         for header in sorted(ways, key=lambda header: -len(header.names)):
             roles = [role_of(name) for name in header.names]
             if "id" in roles:
@@ -88,7 +88,7 @@ def find_header(text: Text) -> Header | None:
     return indexed
 
 
-def parse_sheet(text: Text, numbers: type[pl.DataType] = pl.String) -> Sheet:
+def parse_sheet(text: TextFile, numbers: type[pl.DataType] = pl.String) -> Sheet:
     """Parse a table. If its concepts' cells are all plain numbers, they get the type `numbers`."""
     header = find_header(text)
     if header is None:
@@ -116,7 +116,7 @@ def parse_sheet(text: Text, numbers: type[pl.DataType] = pl.String) -> Sheet:
 
 
 def _parse(
-    text: Text, header: Header, types: list[type[pl.DataType]], decimal_comma: bool = False
+    text: TextFile, header: HeaderLine, types: list[type[pl.DataType]], decimal_comma: bool = False
 ) -> pl.DataFrame:
     return pl.read_csv(
         text.data,
@@ -129,7 +129,9 @@ def _parse(
     )
 
 
-def _parse_typed(text: Text, header: Header, types: list[type[pl.DataType]]) -> pl.DataFrame | None:
+def _parse_typed(
+    text: TextFile, header: HeaderLine, types: list[type[pl.DataType]]
+) -> pl.DataFrame | None:
     """Parse at full speed, unless some cell needs a closer look."""
     first_rows = "\n".join(islice(text.lines(), header.line, header.line + 5))
     decimal_comma = header.separator == ";" and bool(re.search(r";-?\d+,\d", first_rows))
@@ -142,7 +144,7 @@ def _parse_typed(text: Text, header: Header, types: list[type[pl.DataType]]) -> 
         return None
 
 
-def _parse_as_text(text: Text, header: Header) -> pl.DataFrame:
+def _parse_as_text(text: TextFile, header: HeaderLine) -> pl.DataFrame:
     try:
         return _parse(text, header, [pl.String] * len(header.names))
     except POLARS_ERRORS as error:

@@ -13,7 +13,7 @@ from cotag.errors import CotagError
 from cotag.output import replacing
 from cotag.tables.sheet import Sheet, first, first_repeat, quoted
 from cotag.tables.table import LabelTable, ScoreTable
-from cotag.tables.text import MAX_TITLE_LINES, POLARS_ERRORS, Text, find_header
+from cotag.tables.text import MAX_TITLE_LINES, POLARS_ERRORS, TextFile, find_header
 
 UNJUDGED = -1
 RUN_FIELDS = ("topic", "Q0", "item", "rank", "score")
@@ -34,14 +34,14 @@ class Topics:
     source: str
 
 
-def is_trec(text: Text) -> bool:
+def is_trec(text: TextFile) -> bool:
     """Whether this is a run or qrels: lines with numbers, and no table's header above them."""
     fields = _first_fields(text)
     has_number = any(field.lstrip("-").replace(".", "", 1).isdigit() for field in fields[3:5])
     return has_number and find_header(text) is None
 
 
-def parse_run(text: Text) -> Topics:
+def parse_run(text: TextFile) -> Topics:
     """Parse lines of `topic Q0 item rank score name`. Only topic, item and score count."""
     if len(_first_fields(text)) <= len(RUN_FIELDS):
         raise CotagError(
@@ -50,7 +50,7 @@ def parse_run(text: Text) -> Topics:
     return _parse(text, RUN_FIELDS, more=True)
 
 
-def parse_qrels(text: Text) -> Topics:
+def parse_qrels(text: TextFile) -> Topics:
     """Parse lines of `topic junk item judgement`, or with a stratum before the judgement."""
     count = len(_first_fields(text))
     if count > len(STRATIFIED_FIELDS):
@@ -106,12 +106,12 @@ def tokens(ids: pl.Series) -> pl.Series:
     return ids.str.replace_many({c: quote(c) for c in spaces}) if len(spaces) else ids
 
 
-def _first_fields(text: Text) -> list[str]:
+def _first_fields(text: TextFile) -> list[str]:
     lines = (line.split() for line in islice(text.lines(), MAX_TITLE_LINES))
     return next((fields for fields in lines if fields and not fields[0].startswith("#")), [])
 
 
-def _parse(text: Text, fields: tuple[str, ...], more: bool) -> Topics:
+def _parse(text: TextFile, fields: tuple[str, ...], more: bool) -> Topics:
     """`more` allows further fields on a line, which are ignored."""
     frame = _parse_regular(text, fields, more)
     if frame is None:
@@ -137,7 +137,7 @@ def _by_topic(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
     }
 
 
-def _parse_regular(text: Text, fields: tuple[str, ...], more: bool) -> pl.DataFrame | None:
+def _parse_regular(text: TextFile, fields: tuple[str, ...], more: bool) -> pl.DataFrame | None:
     """Parse at full speed a faultless file with one space or tab between fields."""
     separator = "\t" if b"\t" in text.data else " "
     if separator == "\t" and b" " in text.data:
@@ -159,7 +159,7 @@ def _parse_regular(text: Text, fields: tuple[str, ...], more: bool) -> pl.DataFr
     return None if faulty else frame
 
 
-def _parse_any(text: Text, fields: tuple[str, ...], more: bool) -> pl.DataFrame:
+def _parse_any(text: TextFile, fields: tuple[str, ...], more: bool) -> pl.DataFrame:
     try:
         lines = pl.read_lines(text.data, row_index_name="row", row_index_offset=1)
     except POLARS_ERRORS:

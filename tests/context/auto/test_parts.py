@@ -10,9 +10,8 @@ from sklearn.metrics import average_precision_score
 
 from cotag.context.auto import weights
 from cotag.context.auto.columns import ScoreScale, probabilities
-from cotag.context.auto.gain import Gain, held_out_gain
-from cotag.context.auto.model import Evidence
-from cotag.context.auto.neighbours import window_means
+from cotag.context.auto.gain import Gain, HeldOutEvidence, held_out_gain
+from cotag.context.auto.samples import window_means
 from cotag.context.items import Items
 
 
@@ -75,7 +74,7 @@ def test_the_gain_is_a_t_interval_over_folds(stack):
 )
 def test_few_concepts_need_a_surer_gain(concepts, low, shown):
     gain = Gain(0.1, low, 0.2 - low)
-    assert Evidence(1000, concepts, True, gain, gain).shows_gain == shown
+    assert HeldOutEvidence(1000, concepts, True, gain, gain).shows_gain == shown
 
 
 @given(st.integers(0, 1000), st.integers(1, 5))

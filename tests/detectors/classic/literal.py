@@ -12,7 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from cotag.detectors.classic import settings
-from cotag.detectors.classic.sampling import downsample, halves
+from cotag.detectors.classic.settings import downsample, halves
 
 
 def cells(plane, count):

@@ -8,10 +8,10 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from cotag.detectors.classic import ensemble, sampling, settings
+from cotag.detectors.classic import ensemble, settings
 from cotag.detectors.classic.calibration import fit_calibration
-from cotag.detectors.classic.rotation import rotate
-from cotag.detectors.classic.sweep import Sweep
+from cotag.detectors.classic.ensemble import rotate
+from cotag.detectors.classic.search import TrialSVMs
 from cotag.learning.kernels import rbf_kernel
 from cotag.metrics import average_precision, mean_average_precision
 from tests.detectors.classic import literal
@@ -46,7 +46,7 @@ def test_sweep_converges_to_libsvm(penalty):
     vectors = features["0"].astype(np.float32)
     kernel = rbf_kernel(vectors, vectors, 0.04)
     labels[:30, 1] = np.nan
-    costs, sweep = penalty.of(labels), Sweep(kernel)
+    costs, sweep = penalty.of(labels), TrialSVMs(kernel)
     for concept in range(3):
         rows = ~np.isnan(labels[:, concept])
         machine = SVC(gamma=0.04, tol=1e-6).fit(
@@ -127,7 +127,7 @@ def test_a_pictures_held_out_scores_ignore_its_own_half():
 @given(st.integers(2, 200), st.integers(1, 6), st.integers(0, 99))
 def test_halves_part_the_rows_and_the_rarest_concept_evenly(items, concepts, seed):
     labels = problem(items, concepts=concepts, seed=seed)[1]
-    first, second = sampling.halves(labels)
+    first, second = settings.halves(labels)
     assert sorted([*first, *second]) == list(range(items))
     assert abs(len(first) - len(second)) <= 1
     counts = labels.sum(axis=0)
@@ -139,13 +139,13 @@ def test_halves_part_the_rows_and_the_rarest_concept_evenly(items, concepts, see
 def test_a_pool_keeps_every_positive_of_a_rare_concept():
     labels = problem(5000)[1]
     labels[:, 0] = np.arange(5000) >= 4980
-    pool = sampling.shared_pool(labels, 200)
+    pool = settings.shared_pool(labels, 200)
     assert (len(pool), labels[pool, 0].sum()) == (200, 20)
 
 
 def test_only_surplus_negatives_are_dropped():
     labels = (np.arange(4000)[:, None] >= [3990, 3800, 2000]).astype(np.float32)
-    kept = sampling.downsample(labels)
+    kept = settings.downsample(labels)
     assert np.sum(kept == 0, axis=0).tolist() == [1500, 2000, 2000]
     assert_array_equal(kept == 1, labels == 1)
 

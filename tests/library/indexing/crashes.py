@@ -17,8 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cotag import CotagError, Library
-from cotag.api import models
+from cotag import CotagError, Library, models
 from cotag.library.indexing import workers
 from cotag.library.indexing.decoders import Decoders
 from cotag.library.store import Store

@@ -19,7 +19,7 @@ FORMAT_1 = Path(__file__).with_name("format-1.db")
 
 @pytest.fixture
 def cotag(monkeypatch, decoded):
-    monkeypatch.setattr("cotag.api.models.open_detector", open_colours)
+    monkeypatch.setattr("cotag.models.open_detector", open_colours)
     return lambda *arguments: CliRunner().invoke(
         app, [*map(str, arguments)], catch_exceptions=False
     )
@@ -60,8 +60,8 @@ def test_ctrl_c_keeps_what_is_done(store, tmp_path):
     for number in range(200):
         write_photo(tmp_path / f"media/{number}.png", "red", number)
     script = (
-        "import cotag.api.models, cotag.cli.app, tests.library.indexing.faults as faults;"
-        "cotag.api.models.open_detector = lambda *_: faults.Slow(); cotag.cli.app.main()"
+        "import cotag.models, cotag.cli.app, tests.library.indexing.faults as faults;"
+        "cotag.models.open_detector = lambda *_: faults.Slow(); cotag.cli.app.main()"
     )
     command = [sys.executable, "-c", script, "index", tmp_path / "media", "--library", store.folder]
     with subprocess.Popen(

@@ -26,7 +26,7 @@ def test_another_model_replaces_only_the_embeddings(store, media):
 
 
 def test_the_library_keeps_its_model(store, media, monkeypatch):
-    monkeypatch.setattr("cotag.api.models.open_detector", open_colours)
+    monkeypatch.setattr("cotag.models.open_detector", open_colours)
     index(store, media, model="colours-2")
     write_photo(media / "new.jpg", "cyan")
     assert index(store, media, model=None).indexed == 1
@@ -63,7 +63,7 @@ def test_offline_files_get_by_on_their_thumbnails_until_they_return(store, media
 
 def test_a_model_that_has_changed_under_its_name_is_not_adopted_unasked(store, media, monkeypatch):
     index(store, media / "trip")
-    monkeypatch.setattr("cotag.api.models.open_detector", lambda *_: ColourDetector(3))
+    monkeypatch.setattr("cotag.models.open_detector", lambda *_: ColourDetector(3))
     with pytest.raises(CotagError, match="name it with --model"):
         index(store, media, model=None)
     assert dimensions(store) == 8

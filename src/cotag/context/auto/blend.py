@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats, Ints, Mask
-from cotag.context.auto.neighbours import REACHES
-from cotag.context.auto.unlabelled import Reading
-from cotag.context.auto.views import View, learn_views
-from cotag.context.auto.weights import Weighing, fit_weights, weighted_sum
+from cotag.context.auto.samples import REACHES
+from cotag.context.auto.unlabelled import ViewInputs
+from cotag.context.auto.views import BlendView, learn_views
+from cotag.context.auto.weights import CrossFittedWeights, fit_weights, weighted_sum
 from cotag.learning.logistic import sigmoid
 
 STEADY_POSITIVES = 100
@@ -29,7 +29,7 @@ class HeldOutOdds:
 class Blend:
     """The views that were chosen, then the windows of neighbours, each with a weight a concept."""
 
-    views: tuple[View, ...]
+    views: tuple[BlendView, ...]
     reaches: tuple[int, ...]
     weights: Floats
     """(Views + windows + 1) × concepts; the last row is the bias."""
@@ -41,7 +41,7 @@ class Blend:
     @classmethod
     def learn(
         cls,
-        reading: Reading,
+        reading: ViewInputs,
         windows: list[Floats],
         labels: Floats,
         folds: Ints,
@@ -68,12 +68,12 @@ class Blend:
         )
         return blend, HeldOutOdds(weighing.held_out(), _across_folds(weighing, plain, labels))
 
-    def log_odds(self, reading: Reading, windows: list[Floats]) -> Floats:
+    def log_odds(self, reading: ViewInputs, windows: list[Floats]) -> Floats:
         """Items × concepts, given the means for `reaches`."""
         return weighted_sum([view.values(reading) for view in self.views] + windows, self.weights)
 
 
-def _across_folds(blend: Weighing, plain: Weighing, labels: Floats) -> Floats:
+def _across_folds(blend: CrossFittedWeights, plain: CrossFittedWeights, labels: Floats) -> Floats:
     """Held-out log-odds that lean on the `plain` result as far as a concept's folds disagree.
 
     A positive is scored by a model that never saw it, and its look-alikes in other folds by models

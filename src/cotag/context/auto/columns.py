@@ -6,7 +6,7 @@ import numpy as np
 
 from cotag.arrays import Floats
 from cotag.context.moments import Moments
-from cotag.context.scaling import Standard
+from cotag.context.scaling import Standardiser
 from cotag.errors import CotagError
 from cotag.learning.logistic import sigmoid
 
@@ -22,14 +22,14 @@ class ScoreScale:
 
     margins: tuple[float, float] | None
     """For probabilities, what is added to p and to 1 − p before their logarithms are taken."""
-    standard: Standard
+    standard: Standardiser
 
     @classmethod
     def of(cls, scores: Floats) -> "ScoreScale":
         margins = None
         if scores.min() >= 0 and scores.max() <= 1:
             margins = _margin(scores, NO_MARGIN[0]), _margin(1 - scores, NO_MARGIN[1])
-        return cls(margins, Standard.of(_log_odds(scores, margins)))
+        return cls(margins, Standardiser.of(_log_odds(scores, margins)))
 
     def standardised(self, scores: Floats) -> Floats:
         return self.standard.apply(_log_odds(scores, self.margins))

@@ -9,7 +9,7 @@ import numpy as np
 
 from cotag.arrays import Floats
 from cotag.context.moments import Moments
-from cotag.context.scaling import Standard
+from cotag.context.scaling import Standardiser
 
 FEWEST_CONCEPTS = 16
 """With fewer, an item's level says too much about any one of them."""
@@ -67,5 +67,5 @@ def _level_is_noise(standardised: Floats) -> bool:
 
 def _skewness(values: Floats) -> float:
     """The median of the columns' skewness."""
-    z = Standard.of(values).apply(values)
+    z = Standardiser.of(values).apply(values)
     return float(np.median(np.mean(z * z * z, axis=0)))

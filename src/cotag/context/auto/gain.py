@@ -8,6 +8,8 @@ from cotag.arrays import Floats, Ints
 from cotag.metrics.precision import average_precision
 from cotag.metrics.significance import t_test
 
+FEW_CONCEPTS = 5
+"""With no more than this, half of the expected gain must be sure."""
 FEWEST_FOLDS = 3
 """That hold a positive."""
 LEAST_LEAD = 0.25
@@ -24,6 +26,25 @@ class Gain:
 
     def __str__(self) -> str:
         return f"{self.expected:+.1%} (95% interval {self.low:+.1%} to {self.high:+.1%})"
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutEvidence:
+    """What the labels showed on held-out items."""
+
+    items: int
+    concepts: int
+    """That have a positive."""
+    beats_chance: bool
+    over_unlabelled: Gain | None
+    """Against the result without labels: what decides."""
+    over_scores: Gain | None
+
+    @property
+    def shows_gain(self) -> bool:
+        """Whether the gain is sure; among few concepts a fluke costs more, so it must be surer."""
+        gain, sure_share = self.over_unlabelled, min(FEW_CONCEPTS / max(self.concepts, 1), 1) / 2
+        return self.beats_chance and gain is not None and gain.low > sure_share * abs(gain.expected)
 
 
 def held_out_gain(labels: Floats, before: Floats, after: Floats, folds: Ints) -> Gain | None:

@@ -7,13 +7,18 @@ import numpy as np
 from cotag.arrays import Floats, Ints
 from cotag.context.auto.blend import Blend
 from cotag.context.auto.columns import probabilities
-from cotag.context.auto.gain import beats_chance, held_out_gain
-from cotag.context.auto.model import AutoModel, Evidence
-from cotag.context.auto.neighbours import REACHES, window_means
-from cotag.context.auto.samples import labelled_sample, unlabelled_sample, with_neighbours
-from cotag.context.auto.unlabelled import Unlabelled
+from cotag.context.auto.gain import HeldOutEvidence, beats_chance, held_out_gain
+from cotag.context.auto.model import AutoModel
+from cotag.context.auto.samples import (
+    REACHES,
+    labelled_sample,
+    unlabelled_sample,
+    window_means,
+    with_neighbours,
+)
+from cotag.context.auto.unlabelled import UnlabelledModel
 from cotag.context.graph import checked_graph
-from cotag.context.items import Labels, Source
+from cotag.context.items import Labels, ScoreSource
 from cotag.learning.folds import assign_folds
 
 FOLDS = 10
@@ -25,7 +30,9 @@ class Auto:
 
     graph: Floats | None = None
 
-    def learn(self, train: Source, labels: Labels | None, table: Source | None = None) -> AutoModel:
+    def learn(
+        self, train: ScoreSource, labels: Labels | None, table: ScoreSource | None = None
+    ) -> AutoModel:
         """Learn from `train` and its labels, and from the unlabelled `table` to be refined."""
         unlabelled = self._unlabelled([train] if table is None else [train, table])
         if labels is None:
@@ -33,7 +40,7 @@ class Auto:
         chosen = labelled_sample(*labels.values.shape)
         return self._labelled(unlabelled, train, labels.rows[chosen], labels.values[chosen])[0]
 
-    def cross_fit(self, table: Source, labels: Labels) -> tuple[AutoModel, Floats]:
+    def cross_fit(self, table: ScoreSource, labels: Labels) -> tuple[AutoModel, Floats]:
         """Learn, and predict each labelled row without that row's labels."""
         chosen = labelled_sample(*labels.values.shape)
         rows, values = labels.rows[chosen], labels.values[chosen]
@@ -45,14 +52,14 @@ class Auto:
         scores[chosen] = held_out
         return model, scores
 
-    def _unlabelled(self, tables: list[Source]) -> Unlabelled:
-        return Unlabelled.learn(unlabelled_sample(tables), self._graph(tables[0]))
+    def _unlabelled(self, tables: list[ScoreSource]) -> UnlabelledModel:
+        return UnlabelledModel.learn(unlabelled_sample(tables), self._graph(tables[0]))
 
-    def _graph(self, table: Source) -> Floats | None:
+    def _graph(self, table: ScoreSource) -> Floats | None:
         return None if self.graph is None else checked_graph(self.graph, table.shape[1])
 
     def _labelled(
-        self, unlabelled: Unlabelled, table: Source, rows: Ints, labels: Floats
+        self, unlabelled: UnlabelledModel, table: ScoreSource, rows: Ints, labels: Floats
     ) -> tuple[AutoModel, Floats]:
         """The model, and its held-out scores for `rows`."""
         around, places, has_neighbours = with_neighbours(table, rows)
@@ -64,7 +71,7 @@ class Auto:
         reading, folds = unlabelled.read(items), assign_folds(len(rows), FOLDS, items.groups)
         blend, log_odds = Blend.learn(reading, windows, labels, folds, self._graph(table))
         before, after = unlabelled.result(items, reading), probabilities(log_odds.within_folds)
-        evidence = Evidence(
+        evidence = HeldOutEvidence(
             len(rows),
             int(np.count_nonzero((labels == 1).any(axis=0))),
             beats_chance(labels, after, folds),

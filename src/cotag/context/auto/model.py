@@ -9,38 +9,17 @@ import numpy as np
 from cotag.arrays import Floats
 from cotag.context.auto.blend import Blend
 from cotag.context.auto.columns import probabilities
-from cotag.context.auto.gain import Gain
-from cotag.context.auto.neighbours import window_means
-from cotag.context.auto.unlabelled import Unlabelled
-from cotag.context.items import Items, Source
+from cotag.context.auto.gain import HeldOutEvidence
+from cotag.context.auto.samples import window_means
+from cotag.context.auto.unlabelled import UnlabelledModel
+from cotag.context.items import Items, ScoreSource
 from cotag.learning.blocks import map_blocks
 
 NAMED_CONCEPTS = 5
-FEW_CONCEPTS = 5
-"""With no more than this, half of the expected gain must be sure."""
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """What the labels showed on held-out items."""
-
-    items: int
-    concepts: int
-    """That have a positive."""
-    beats_chance: bool
-    over_unlabelled: Gain | None
-    """Against the result without labels: what decides."""
-    over_scores: Gain | None
-
-    @property
-    def shows_gain(self) -> bool:
-        """Whether the gain is sure; among few concepts a fluke costs more, so it must be surer."""
-        gain, sure_share = self.over_unlabelled, min(FEW_CONCEPTS / max(self.concepts, 1), 1) / 2
-        return self.beats_chance and gain is not None and gain.low > sure_share * abs(gain.expected)
-
-
-@dataclass(frozen=True, eq=False)
-class Explanation:
+class ConceptEffects:
     """One item's score for one concept."""
 
     before: float
@@ -53,15 +32,15 @@ class Explanation:
 class AutoModel:
     """The result without labels, and the blend that replaces it if labels showed a gain."""
 
-    unlabelled: Unlabelled
+    unlabelled: UnlabelledModel
     blend: Blend | None = None
-    evidence: Evidence | None = None
+    evidence: HeldOutEvidence | None = None
 
     @property
     def reach(self) -> int:
         return max(self.blend.reaches, default=0) if self.blend else 0
 
-    def adapted(self, table: Source) -> "AutoModel":
+    def adapted(self, table: ScoreSource) -> "AutoModel":
         return self
 
     def apply(self, items: Items) -> Floats:
@@ -70,7 +49,7 @@ class AutoModel:
             return items.scores.copy(order="K")
         return self._refined(items, self._windows(items))
 
-    def explain(self, items: Items, row: int, concept: int) -> Explanation:
+    def explain(self, items: Items, row: int, concept: int) -> ConceptEffects:
         """How each concept's score raised or lowered `concept` for the item in `row`.
 
         The item's embedding and its neighbours in time are held as they are.
@@ -82,7 +61,7 @@ class AutoModel:
         windows = [window[copies] for window in self._windows(items)]
         scores = self._refined(variants, windows)[:, concept]
         after = scores[-1]
-        return Explanation(float(items.scores[row, concept]), float(after), after - scores[:-1])
+        return ConceptEffects(float(items.scores[row, concept]), float(after), after - scores[:-1])
 
     def summary(self, concepts: Sequence[str]) -> str:
         """A few lines on what was chosen and what it should gain."""

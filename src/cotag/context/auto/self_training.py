@@ -6,8 +6,7 @@ import numpy as np
 
 from cotag.arrays import Floats
 from cotag.context.auto.columns import unit_rows, whitening
-from cotag.context.rows import log_softmax_rows, standardise_rows
-from cotag.context.scaling import Standard
+from cotag.context.scaling import Standardiser, log_softmax_rows, standardise_rows
 from cotag.learning.ridge import ridge_weights
 
 SHARPNESS = 1.5
@@ -36,22 +35,22 @@ class SelfTrained:
     share_deviation: Floats
     student: Floats
     """Features × concepts."""
-    standard: Standard
+    standard: Standardiser
     """Of the sum."""
 
     @classmethod
-    def learn(cls, own: Floats, embeddings: Floats | None, scale: Standard) -> "SelfTrained":
+    def learn(cls, own: Floats, embeddings: Floats | None, scale: Standardiser) -> "SelfTrained":
         """Learn from standardised scores, and from centred embeddings of unit length if given."""
         centred_mean = scale.mean - scale.mean.mean()
         temper = SHARPNESS / np.mean((own * scale.deviation + centred_mean).std(axis=1))
         slope, offset = temper * scale.deviation, temper * centred_mean
         shares, features = log_softmax_rows(own * slope + offset), _features(own, embeddings)
-        deviation = Standard.of(shares).deviation
+        deviation = Standardiser.of(shares).deviation
         targets = _teacher(own, centred_mean / scale.deviation.mean())
         trust = len(own) / (len(own) + HALF_TRUST_ITEMS)
         student = trust * _student(features - features.mean(axis=0), targets)
         total = _weighted(own) + shares / deviation + features @ student
-        return cls(slope, offset, deviation, student, Standard.of(total))
+        return cls(slope, offset, deviation, student, Standardiser.of(total))
 
     def apply(self, own: Floats, embeddings: Floats | None) -> Floats:
         """The refined scores, standardised."""
@@ -75,7 +74,7 @@ def _features(own: Floats, embeddings: Floats | None) -> Floats:
 def _teacher(own: Floats, bias: Floats) -> Floats:
     """Soft labels. Whitening keeps a family of like concepts from sharing every item evenly."""
     white = own @ whitening(own, TEACHER_SHRINKAGE)
-    logits = Standard.of(white).apply(white) + TEACHER_BIAS * bias
+    logits = Standardiser.of(white).apply(white) + TEACHER_BIAS * bias
     return np.exp(log_softmax_rows(TEACHER_SHARPNESS * logits))
 
 

@@ -17,7 +17,7 @@ GRAPH_STEP = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ViewInputs:
     """Items as every view sees them."""
 
     own: Floats
@@ -29,7 +29,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Unlabelled:
+class UnlabelledModel:
     """How to read a table, and how to refine it when nothing is known but its scores."""
 
     scale: ScoreScale
@@ -41,7 +41,7 @@ class Unlabelled:
     """A step of diffusion over a given graph."""
 
     @classmethod
-    def learn(cls, items: Items, graph: Floats | None) -> "Unlabelled":
+    def learn(cls, items: Items, graph: Floats | None) -> "UnlabelledModel":
         scale = ScoreScale.of(items.scores)
         own = scale.standardised(items.scores)
         mean = None if items.embeddings is None else items.embeddings.mean(axis=0)
@@ -57,12 +57,12 @@ class Unlabelled:
     def changes_scores(self) -> bool:
         return self.self_trained is not None or self.links is not None
 
-    def read(self, items: Items) -> Reading:
+    def read(self, items: Items) -> ViewInputs:
         own, embeddings = self.scale.standardised(items.scores), self._embeddings(items)
         base = own if self.self_trained is None else self.self_trained.apply(own, embeddings)
-        return Reading(own, base if self.links is None else base + base @ self.links, embeddings)
+        return ViewInputs(own, base if self.links is None else base + base @ self.links, embeddings)
 
-    def result(self, items: Items, reading: Reading) -> Floats:
+    def result(self, items: Items, reading: ViewInputs) -> Floats:
         """Scores of the kind the detector gave."""
         if self.self_trained is not None:
             return self.scale.restored(reading.base)

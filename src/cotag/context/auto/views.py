@@ -9,9 +9,9 @@ import numpy as np
 
 from cotag.arrays import Floats, Ints
 from cotag.context.auto.columns import unit_rows, whitening
-from cotag.context.auto.unlabelled import Reading, links_of
+from cotag.context.auto.unlabelled import ViewInputs, links_of
 from cotag.context.graph import label_correlation
-from cotag.context.rows import log_softmax_rows, standardise_rows
+from cotag.context.scaling import log_softmax_rows, standardise_rows
 from cotag.learning.ridge import KernelRidge, fit_kernel_ridge, fit_ridge
 
 TARGET_SCALE, RARITY_POWER = 3.5, 1 / 3
@@ -23,7 +23,7 @@ SCORE_SHRINKAGE, EMBEDDING_SHRINKAGE = 1.0, 3.0
 SCORE_LENGTH, PEAK_LENGTH, EMBEDDING_LENGTH = 0.85, 0.7, 0.7
 """Of the kernel's features; shorter ones make it broader."""
 
-PLAIN: dict[str, Callable[[Reading], Floats]] = {
+PLAIN: dict[str, Callable[[ViewInputs], Floats]] = {
     "result without labels": lambda reading: reading.base,
     "own score": lambda reading: reading.own,
     "standardised row": lambda reading: standardise_rows(reading.own),
@@ -32,64 +32,64 @@ PLAIN: dict[str, Callable[[Reading], Floats]] = {
 
 
 @dataclass(frozen=True)
-class _Kernel:
+class _KernelSettings:
     name: str
     zoom: float
     penalty: float
     most_rows: int
 
 
-NARROW, BROAD = _Kernel("narrow", 1, 0.2, 10_000), _Kernel("broad", 0.5, 1.5, 2500)
+NARROW, BROAD = _KernelSettings("narrow", 1, 0.2, 10_000), _KernelSettings("broad", 0.5, 1.5, 2500)
 
 
-class View(Protocol):
+class BlendView(Protocol):
     @property
     def name(self) -> str: ...
 
-    def values(self, reading: Reading) -> Floats:
+    def values(self, reading: ViewInputs) -> Floats:
         """Items × concepts."""
 
 
 @dataclass(frozen=True, eq=False)
-class Plain:
+class FixedView:
     """A view that learns nothing."""
 
     name: str
 
-    def values(self, reading: Reading) -> Floats:
+    def values(self, reading: ViewInputs) -> Floats:
         return PLAIN[self.name](reading)
 
 
 @dataclass(frozen=True, eq=False)
-class Diffusion:
+class GraphView:
     """What a concept's neighbours in a graph score."""
 
     name: str
     links: Floats
 
-    def values(self, reading: Reading) -> Floats:
+    def values(self, reading: ViewInputs) -> Floats:
         return reading.base @ self.links
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class FeatureSpace:
     """Where ridge regression finds items alike: among their scores, or their embeddings."""
 
     of_embeddings: bool
     whitening: Floats
 
     @classmethod
-    def learn(cls, reading: Reading, *, of_embeddings: bool) -> "Space":
+    def learn(cls, reading: ViewInputs, *, of_embeddings: bool) -> "FeatureSpace":
         vectors = _vectors(reading, of_embeddings)
         matrix = whitening(vectors, EMBEDDING_SHRINKAGE if of_embeddings else SCORE_SHRINKAGE)
         length = np.sqrt(np.mean(np.square(vectors @ matrix).sum(axis=1))) or 1
         return cls(of_embeddings, matrix / length)
 
-    def linear(self, reading: Reading) -> Floats:
+    def linear(self, reading: ViewInputs) -> Floats:
         vectors = _vectors(reading, self.of_embeddings)
         return vectors if self.of_embeddings else vectors / vectors.shape[1] ** 0.5
 
-    def radial(self, reading: Reading) -> Floats:
+    def radial(self, reading: ViewInputs) -> Floats:
         white = _vectors(reading, self.of_embeddings) @ self.whitening
         if self.of_embeddings:
             return EMBEDDING_LENGTH * unit_rows(white)
@@ -99,58 +99,58 @@ class Space:
 
 
 @dataclass(frozen=True, eq=False)
-class LinearRidge:
+class RidgeView:
     name: str
-    space: Space
+    space: FeatureSpace
     weights: Floats
 
-    def values(self, reading: Reading) -> Floats:
+    def values(self, reading: ViewInputs) -> Floats:
         return self.space.linear(reading) @ self.weights
 
 
 @dataclass(frozen=True, eq=False)
-class RadialRidge:
+class KernelView:
     name: str
-    space: Space
+    space: FeatureSpace
     zoom: float
     ridge: KernelRidge
 
-    def values(self, reading: Reading) -> Floats:
+    def values(self, reading: ViewInputs) -> Floats:
         return self.ridge.predict(self.zoom * self.space.radial(reading))
 
 
 def learn_views(
-    reading: Reading, labels: Floats, expected: Floats, folds: Ints, graph: Floats | None
-) -> Iterator[tuple[View, Floats]]:
+    reading: ViewInputs, labels: Floats, expected: Floats, folds: Ints, graph: Floats | None
+) -> Iterator[tuple[BlendView, Floats]]:
     """Each view with its held-out values; the first is the result without labels.
 
     `expected` is that result as held-out probabilities.
     """
-    fixed: list[View] = [Plain(name) for name in PLAIN]
+    fixed: list[BlendView] = [FixedView(name) for name in PLAIN]
     if reading.base is reading.own:
         del fixed[0]
     if graph is not None:
-        fixed.append(Diffusion("given graph", links_of(graph)))
+        fixed.append(GraphView("given graph", links_of(graph)))
     for view in fixed:
         yield view, view.values(reading)
-    lesson = _Lesson.of(reading, labels, expected, folds)
-    yield Diffusion("graph of the labels", lesson.links), lesson.diffused(reading.base)
-    scores = Space.learn(reading, of_embeddings=False)
-    yield from lesson.ridges("scores", scores)
-    yield lesson.radial("scores", scores, BROAD, lesson.errors)
+    learner = _ViewTargets.of(reading, labels, expected, folds)
+    yield GraphView("graph of the labels", learner.links), learner.diffused(reading.base)
+    scores = FeatureSpace.learn(reading, of_embeddings=False)
+    yield from learner.ridges("scores", scores)
+    yield learner.radial("scores", scores, BROAD, learner.errors)
     if reading.embeddings is not None:
-        yield from lesson.ridges("embeddings", Space.learn(reading, of_embeddings=True))
+        yield from learner.ridges("embeddings", FeatureSpace.learn(reading, of_embeddings=True))
 
 
 @dataclass(frozen=True, eq=False)
-class _Lesson:
+class _ViewTargets:
     """What views learn from.
 
     A narrow kernel learns a concept afresh from its `examples`. Smoother models do better to learn
     the `errors` of the result without labels.
     """
 
-    reading: Reading
+    reading: ViewInputs
     folds: Ints
     examples: Floats
     errors: Floats
@@ -158,7 +158,9 @@ class _Lesson:
     links_without_fold: list[Floats]
 
     @classmethod
-    def of(cls, reading: Reading, labels: Floats, expected: Floats, folds: Ints) -> "_Lesson":
+    def of(
+        cls, reading: ViewInputs, labels: Floats, expected: Floats, folds: Ints
+    ) -> "_ViewTargets":
         def links(known: Floats) -> Floats:
             return links_of(np.maximum(label_correlation(known), 0))
 
@@ -173,23 +175,23 @@ class _Lesson:
             held_out[self.folds == fold] = values[self.folds == fold] @ links
         return held_out
 
-    def ridges(self, on: str, space: Space) -> Iterator[tuple[View, Floats]]:
+    def ridges(self, on: str, space: FeatureSpace) -> Iterator[tuple[BlendView, Floats]]:
         features = space.linear(self.reading)
         weights, held_out = fit_ridge(features, self.errors, self.folds, LINEAR_PENALTY)
-        yield LinearRidge(f"ridge on {on}", space, weights), held_out
+        yield RidgeView(f"ridge on {on}", space, weights), held_out
         # What mends one concept tends to mend those that come with it.
-        borrowed = LinearRidge(f"diffused ridge on {on}", space, weights @ self.links)
+        borrowed = RidgeView(f"diffused ridge on {on}", space, weights @ self.links)
         yield borrowed, self.diffused(held_out)
         yield self.radial(on, space, NARROW, self.examples)
 
     def radial(
-        self, on: str, space: Space, kernel: _Kernel, targets: Floats
-    ) -> tuple[View, Floats]:
+        self, on: str, space: FeatureSpace, kernel: _KernelSettings, targets: Floats
+    ) -> tuple[BlendView, Floats]:
         features = kernel.zoom * space.radial(self.reading)
         ridge, held_out = fit_kernel_ridge(
             features, targets, self.folds, kernel.penalty, kernel.most_rows
         )
-        return RadialRidge(f"{kernel.name} kernel on {on}", space, kernel.zoom, ridge), held_out
+        return KernelView(f"{kernel.name} kernel on {on}", space, kernel.zoom, ridge), held_out
 
 
 def _targets(labels: Floats, expected: Floats, rate: Floats) -> Floats:
@@ -199,5 +201,5 @@ def _targets(labels: Floats, expected: Floats, rate: Floats) -> Floats:
     return np.nan_to_num(scale.astype(np.float32) * (labels - expected.astype(np.float32)))
 
 
-def _vectors(reading: Reading, of_embeddings: bool) -> Floats:
+def _vectors(reading: ViewInputs, of_embeddings: bool) -> Floats:
     return reading.embeddings if of_embeddings and reading.embeddings is not None else reading.own

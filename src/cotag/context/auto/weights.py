@@ -24,28 +24,28 @@ BLOCK_CELLS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class BlendWeights:
     """For views in their given order, then the bias; a view that is not used has weight 0."""
 
     of_concepts: Floats
     """Concepts × (views + 1)."""
     shared: Floats
 
-    def towards(self, other: "Weights", step: float) -> "Weights":
-        return Weights(
+    def towards(self, other: "BlendWeights", step: float) -> "BlendWeights":
+        return BlendWeights(
             self.of_concepts + step * (other.of_concepts - self.of_concepts),
             self.shared + step * (other.shared - self.shared),
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Weighing:
+class CrossFittedWeights:
     """Weights from all folds, and from all but each one."""
 
     views: list[Floats]
     folds: Ints
-    weights: Weights
-    without_fold: list[Weights]
+    weights: BlendWeights
+    without_fold: list[BlendWeights]
     borderline: Floats
     """Concepts × (views + 1): the mean of the items, each counted as far as it is in doubt."""
 
@@ -80,7 +80,7 @@ def weighted_sum(views: list[Floats], weights: Floats) -> Floats:
 class _Expansion:
     """The log-loss around some weights, with its gradient and Hessian by fold and concept."""
 
-    at: Weights
+    at: BlendWeights
     loss: float
     gradient: Floats
     hessian: Floats
@@ -90,7 +90,7 @@ class _Expansion:
         penalty = np.sum((self.at.of_concepts - self.at.shared) ** 2 @ precision)
         return float(self.loss + (penalty + (self.at.shared - centre) ** 2 @ shared_precision) / 2)
 
-    def minimum(self, used: Mask, without_fold: int = -1) -> Weights:
+    def minimum(self, used: Mask, without_fold: int = -1) -> BlendWeights:
         """Where a full Newton step leads. Each w_c is eliminated, which leaves a system in s."""
         folds = np.arange(len(self.gradient)) != without_fold
         hessian, gradient = self.hessian[folds].sum(axis=0), self.gradient[folds].sum(axis=0)
@@ -105,10 +105,10 @@ class _Expansion:
             np.vecdot(passed_on, pull[:, None]).sum(axis=0) + shared_precision * centre,
         )
         of_concepts[:, used] = np.vecdot(inverse, (pull + precision * shared[used])[:, None])
-        return Weights(of_concepts, shared)
+        return BlendWeights(of_concepts, shared)
 
 
-def fit_weights(views: list[Floats], labels: Floats, folds: Ints) -> Weighing:
+def fit_weights(views: list[Floats], labels: Floats, folds: Ints) -> CrossFittedWeights:
     """One Newton step from the optimum stands for a fit without a fold.
 
     A view whose shared weight comes out negative is dropped: held-out predictions run against
@@ -131,11 +131,11 @@ def fit_weights(views: list[Floats], labels: Floats, folds: Ints) -> Weighing:
     without_fold = [around.minimum(used, fold) for fold in range(len(around.gradient))]
     curvature = around.hessian[:, :, -1].sum(axis=0)
     borderline = curvature / np.maximum(curvature[:, -1:], np.finfo(float).tiny)
-    return Weighing(views, folds, around.at, without_fold, borderline)
+    return CrossFittedWeights(views, folds, around.at, without_fold, borderline)
 
 
 @dataclass(frozen=True, eq=False)
-class _Block:
+class _FoldRows:
     """Some rows of one fold."""
 
     fold: int
@@ -148,7 +148,7 @@ class _Block:
         return (weights.astype(np.float32)[:, None] @ self.design)[:, 0]
 
 
-def _blocks(views: list[Floats], labels: Floats, folds: Ints) -> list[_Block]:
+def _blocks(views: list[Floats], labels: Floats, folds: Ints) -> list[_FoldRows]:
     blocks = []
     for fold in range(folds.max() + 1):
         members = np.flatnonzero(folds == fold)
@@ -158,7 +158,7 @@ def _blocks(views: list[Floats], labels: Floats, folds: Ints) -> list[_Block]:
             for place, view in enumerate(views):
                 design[:, place] = view[rows].T
             signs = np.nan_to_num(2 * labels[rows].T - 1).astype(np.float32, order="C")
-            blocks.append(_Block(fold, design, signs))
+            blocks.append(_FoldRows(fold, design, signs))
     return blocks
 
 
@@ -172,15 +172,15 @@ def _prior(size: int) -> tuple[Floats, Floats, Floats]:
     )
 
 
-def _start(first: Floats, labels: Floats, size: int) -> Weights:
+def _start(first: Floats, labels: Floats, size: int) -> BlendWeights:
     positives, negatives = (np.sum(labels == value, axis=0) + 0.5 for value in (1, 0))
     weights = np.tile(np.eye(size)[0], (first.shape[1], 1))
     weights[:, -1] = np.log(positives / negatives) - 1
-    return Weights(weights, weights.mean(axis=0))
+    return BlendWeights(weights, weights.mean(axis=0))
 
 
-def _expand(blocks: list[_Block], at: Weights) -> _Expansion:
-    def terms(block: _Block) -> tuple[float, Floats, Floats]:
+def _expand(blocks: list[_FoldRows], at: BlendWeights) -> _Expansion:
+    def terms(block: _FoldRows) -> tuple[float, Floats, Floats]:
         margins, judged = block.signs * block.log_odds(at.of_concepts), np.abs(block.signs)
         # Certainty beyond this adds nothing but subnormal numbers, which are slow.
         right = sigmoid(np.clip(margins, -30, 30))
@@ -198,7 +198,7 @@ def _expand(blocks: list[_Block], at: Weights) -> _Expansion:
     return _Expansion(at, total, gradients, hessians)
 
 
-def _descend(blocks: list[_Block], around: _Expansion, used: Mask) -> _Expansion:
+def _descend(blocks: list[_FoldRows], around: _Expansion, used: Mask) -> _Expansion:
     """A Newton step, shortened until it helps."""
     target = around.minimum(used)
     for step in 0.5 ** np.arange(10):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cotag.arrays import Floats
-from cotag.context.diffusion import diffuse
 from cotag.context.moments import Moments
-from cotag.context.scaling import Standard
+from cotag.context.papers.diffusion import diffuse
+from cotag.context.scaling import Standardiser
 from cotag.learning.blocks import map_rows, row_blocks
 from cotag.learning.linear import Linear
 
@@ -100,7 +100,7 @@ class Scorers:
 
     def diffused(self, graph: Floats, log_odds: Floats) -> "Scorers":
         """After DASD on the standardised columns of these items' `log_odds`."""
-        standard = Standard.of(log_odds)
+        standard = Standardiser.of(log_odds)
         gram = Moments.of(standard.apply(log_odds)).gram
         kernel, _ = diffuse(graph, gram, iterations=DIFFUSION_ITERATIONS)
         # Diffusion flattens scores, and would pass one concept's presence on to its neighbours.

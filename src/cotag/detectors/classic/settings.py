@@ -1,14 +1,20 @@
-"""The grid of SVM settings: feature normalisation, kernel width, cost and class weight."""
+"""The settings of an SVM: which pictures it sees, and the grid of normalisation, width and cost.
+
+Rows must come in random order, which stands in for every draw.
+"""
 
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from cotag.arrays import Floats
+from cotag.arrays import Floats, Ints
 
 STEADY = 0.05
 """The share of the mean deviation added to each column's, so that a still one is not magnified."""
+
+MIN_NEGATIVES = 1500
+NEGATIVES_PER_POSITIVE = 10
 
 
 @dataclass(frozen=True)
@@ -70,3 +76,32 @@ def _roots(values: Floats, power: float) -> Floats:
     single = values.astype(np.float32)
     roots: Floats = np.copysign(np.abs(single) ** power, single)
     return roots
+
+
+def halves(labels: Floats) -> tuple[Ints, Ints]:
+    """Two sets of rows that share each concept's positives, the rarest most evenly."""
+    order = np.argsort(_rarest_judgement(labels), kind="stable")
+    return np.sort(order[::2]), np.sort(order[1::2])
+
+
+def shared_pool(labels: Floats, size: int) -> Ints:
+    """At most `size` rows, taken from all concepts in turn, so that rare ones lose nothing."""
+    groups = _rarest_judgement(labels)
+    order = np.argsort(groups, kind="stable")
+    turn = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return np.sort(order[np.argsort(turn, kind="stable")[:size]])
+
+
+def downsample(labels: Floats) -> Floats:
+    """The labels with each concept's surplus negatives made unjudged."""
+    allowed = np.maximum(MIN_NEGATIVES, NEGATIVES_PER_POSITIVE * np.sum(labels == 1, axis=0))
+    negative = labels == 0
+    return np.where(negative & (negative.cumsum(axis=0) > allowed), np.nan, labels)
+
+
+def _rarest_judgement(labels: Floats) -> Ints:
+    """For each row, the number of its least common (concept, label) pair."""
+    judgements = np.hstack([labels == 1, labels == 0])
+    by_rarity = np.argsort(judgements.sum(axis=0), kind="stable")
+    rarest: Ints = judgements[:, by_rarity].argmax(axis=1)
+    return rarest

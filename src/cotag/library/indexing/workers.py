@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Protocol
 
-from cotag.api import models
+from cotag import models
 from cotag.arrays import Floats
 from cotag.detectors.protocol import Detector
 from cotag.library.indexing.analyser import Analyser

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
-from cotag.api.graphs import concept_graph
 from cotag.arrays import Floats
+from cotag.refining.graphs import concept_graph
 from cotag.studies.charts import BLUE, GAIN, LOSS, label, panels
 from cotag.studies.findings import Finding, Skipped
 from cotag.studies.setting import Setting

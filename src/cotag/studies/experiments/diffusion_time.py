@@ -5,9 +5,9 @@ from itertools import product
 import polars as pl
 from matplotlib.figure import Figure
 
-from cotag.api.graphs import concept_graph
-from cotag.context.diffusion import ITERATIONS, STEP
+from cotag.context.papers.diffusion import ITERATIONS, STEP
 from cotag.metrics.precision import defined_mean
+from cotag.refining.graphs import concept_graph
 from cotag.studies.charts import SERIES, draw_baseline, panels
 from cotag.studies.findings import DIFFUSIONS, METHOD_NAMES, Finding
 from cotag.studies.setting import Setting

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from cotag.api.graphs import concept_graph
+from cotag.refining.graphs import concept_graph
 from cotag.studies.charts import gain_chart
 from cotag.studies.findings import DIFFUSIONS, Finding, Skipped, in_words
 from cotag.studies.setting import Setting

@@ -1,1 +1,0 @@
-"""`refine`, `evaluate`, `train` and `detect`, on arrays, frames and files."""

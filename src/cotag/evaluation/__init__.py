@@ -1,0 +1,1 @@
+"""Measuring score tables and TREC runs against labels."""

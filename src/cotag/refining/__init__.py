@@ -1,0 +1,1 @@
+"""Refining anyone's score table: in memory, streamed from Parquet, or on Dask."""

@@ -1,0 +1,1 @@
+"""Training the papers' detectors on labelled pictures, and scoring pictures with them."""
