@@ -101,3 +101,8 @@ def test_the_built_in_lexicon_is_broad_and_no_word_has_two_meanings():
     assert len(lexicon) >= 400
     assert min(Counter(concept.category for concept in lexicon).values()) >= 10
     assert max(words.values()) == 1
+
+
+def test_the_built_in_lexicon_knows_every_name_of_coco(data):
+    words = {concept_key(word) for c in built_in_lexicon() for word in (c.name, *c.synonyms)}
+    assert {c.name for c in read_lexicon(data / "photos/coco/concepts.txt")} <= words

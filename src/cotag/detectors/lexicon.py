@@ -11,7 +11,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +21,13 @@ from cotag.names import concept_key
 MAX_CONCEPTS = 25_000
 MAX_LINE = 2_000
 MAX_BYTES = 16 * 2**20
+
+# Who people are to each other, what they do for a living, or why they are somewhere: a picture
+# cannot show it, and a wrong tag would be a claim about them.
+_CLAIMS = frozenset({
+    "couple", "election", "family", "jail", "politician", "prison", "prisoner", "refugee",
+    "refugee camp", "riot", "scientist", "student", "teacher", "war",
+})  # fmt: skip
 
 _HEADING = re.compile(r"\[(.*)\]")
 # Spaces, the empty cells of a spreadsheet, and the invisible marks that come with pasted text.
@@ -38,6 +45,16 @@ class Concept:
     synonyms: tuple[str, ...] = ()
     prompts: tuple[str, ...] = ()
     category: str = ""
+
+    @property
+    def bare(self) -> "Concept":
+        """The second wording: the name alone, since "a photo of dog." scores every dog low."""
+        return replace(self, prompts=self.prompts or (self.name.replace("_", " "),))
+
+    @property
+    def needs_label(self) -> bool:
+        """Whether it claims something that no picture can show, so that only a label tags it."""
+        return concept_key(self.name) in _CLAIMS
 
 
 @cache

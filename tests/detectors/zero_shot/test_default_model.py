@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import huggingface_hub
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 from PIL import Image
 
 from cotag import CotagError
-from cotag.detectors.lexicon import Concept
+from cotag.detectors.lexicon import Concept, built_in_lexicon
 from cotag.detectors.regions import Regions
 from cotag.detectors.zero_shot import devices, open_zero_shot, siglip
 from cotag.detectors.zero_shot.weights import Weights
@@ -58,6 +59,13 @@ def test_scores_match_those_of_transformers(default, data):
     np.testing.assert_allclose(logits, table.drop("id").to_numpy(), atol=0.02)
 
 
+def test_the_built_in_lexicon_needs_no_text_tower_and_has_its_vectors(default):
+    concepts = [wording for concept in built_in_lexicon() for wording in (concept, concept.bare)]
+    shipped = replace(default, towers=None).directions(concepts)
+    fresh = replace(default, shipped=None).directions(concepts[::299])
+    np.testing.assert_allclose(shipped[::299], fresh, atol=3e-4)
+
+
 def test_the_stated_constants_are_those_of_the_weights(default):
     weights = Weights(siglip.download() / "model.safetensors")
     assert default.scale == pytest.approx(np.exp(weights["logit_scale"][0]))
@@ -65,13 +73,13 @@ def test_the_stated_constants_are_those_of_the_weights(default):
 
 
 def test_a_cached_search_loads_no_hub_client_and_turns_telemetry_off(default):
-    default.directions([Concept("cat")])
+    default.directions([Concept("ocelot")])
     script = """
 import os, sys
 from cotag.detectors import Concept, open_zero_shot
 detector = open_zero_shot()
 assert "onnxruntime" not in sys.modules and os.environ["ORT_DISABLE_TELEMETRY"] == "1"
-detector.directions([Concept("cat")])
+detector.directions([Concept("ocelot")])
 assert not {"huggingface_hub", "onnx", "torch", "PIL"} & set(sys.modules)
 """
     environment = {k: v for k, v in os.environ.items() if "TELEMETRY" not in k}
@@ -97,7 +105,7 @@ def test_a_failed_download_says_what_to_do(cache, monkeypatch):
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", fail)
     with pytest.raises(CotagError, match=r"could not be downloaded \(no route\).*--model"):
-        open_zero_shot().directions([Concept("cat")])
+        open_zero_shot().directions([Concept("ocelot")])
 
 
 @pytest.mark.parametrize(

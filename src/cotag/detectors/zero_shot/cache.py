@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -81,6 +82,18 @@ class TextCache:
                     " (identity, text, vector, PRIMARY KEY (identity, text))"
                 )
                 yield db
+
+
+@cache
+def read_vectors(path: Path) -> dict[str, Floats]:
+    """The embeddings of texts that `write_vectors` stored."""
+    with np.load(path) as stored:
+        texts, vectors = stored["texts"].tolist(), stored["vectors"].astype(np.float32)
+    return dict(zip(texts, vectors, strict=True))
+
+
+def write_vectors(path: Path, texts: Sequence[str], vectors: Floats) -> None:
+    np.savez(path, texts=texts, vectors=vectors.astype(np.float16))
 
 
 @contextmanager

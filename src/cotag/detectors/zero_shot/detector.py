@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from cotag.arrays import Floats, Picture
 from cotag.detectors.lexicon import MAX_LINE, Concept
 from cotag.detectors.regions import Regions
-from cotag.detectors.zero_shot.cache import TextCache
+from cotag.detectors.zero_shot.cache import TextCache, read_vectors
 
 TEXTS_PER_CALL = 16
 # Fewer texts than this are taken for a search, which leaves no trace on the disk.
@@ -40,6 +41,8 @@ class ZeroShotDetector:
     bias: float
     towers: Towers
     encode_regions: Callable[[Sequence[Picture]], tuple[Floats, Regions]] | None = None
+    shipped: Path | None = None
+    """A file that holds the vectors of the built-in lexicon's prompts."""
     lexicon: None = None
 
     @property
@@ -69,7 +72,9 @@ class ZeroShotDetector:
     def directions(self, concepts: Sequence[Concept]) -> Floats:
         """A unit vector for each concept: the mean direction of its prompts."""
         prompts = [prompts_of(concept) for concept in concepts]
-        vectors = self._text_vectors(list(dict.fromkeys(p for each in prompts for p in each)))
+        shipped = read_vectors(self.shipped) if self.shipped else {}
+        texts = dict.fromkeys(p for each in prompts for p in each if p not in shipped)
+        vectors = shipped | self._text_vectors(list(texts))
         sums = np.array([sum(vectors[p] for p in each) for each in prompts], np.float32)
         return _unit(sums.reshape(len(concepts), self.dimensions))
 

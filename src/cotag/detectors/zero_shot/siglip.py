@@ -25,6 +25,7 @@ SCALE = 112.66891
 BIAS = -16.771725
 # Raise the number whenever the built files change.
 BUILD = "siglip2-base-2"
+PROMPTS = Path(__file__).with_name("prompts.npz")
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ def open_siglip(folder: Path | None, device: str) -> ZeroShotDetector:
     name = str(folder) if folder else NAME
     towers = SiglipTowers(folder, device)
     return ZeroShotDetector(
-        name, IDENTITY, SIDE, DIMENSIONS, SCALE, BIAS, towers, towers.encode_regions
+        name, IDENTITY, SIDE, DIMENSIONS, SCALE, BIAS, towers, towers.encode_regions, PROMPTS
     )
 
 
