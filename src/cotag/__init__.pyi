@@ -6,6 +6,7 @@ from .errors import CotagError as CotagError
 from .evaluation.measures import evaluate as evaluate
 from .library.library import Library as Library
 from .library.records import Filters as Filters
+from .models import register_model as register_model
 from .refining.graphs import concept_graph as concept_graph
 from .refining.refinement import prepare_refinement as prepare_refinement
 from .refining.refinement import refine as refine

@@ -1,17 +1,37 @@
 """Writing results so that no input is lost and no half of a file or a folder is left."""
 
 import os
+import re
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cotag.errors import CotagError
 
+SIGNATURE_BYTES = 4096
 
-def check_target(target: Path, inputs: Iterable[object] = ()) -> None:
-    """Refuse a target that cannot be written or is an input. Inputs that are not paths pass."""
+
+@dataclass(frozen=True)
+class FileKind:
+    """What an output is. It replaces only an empty file, or one that starts as its kind does."""
+
+    name: str
+    """For messages, as in "a Parquet table"."""
+    signature: bytes
+    """A regular expression that the start of such a file matches."""
+    suffixes: tuple[str, ...] = ()
+    """How its name may end, if it has a suffix at all. Default: in any way."""
+
+
+def check_target(target: Path, inputs: Iterable[object] = (), kind: FileKind | None = None) -> None:
+    """Refuse a target that cannot be written, is an input, or is a file of another kind.
+
+    Inputs that are not paths pass.
+    """
     if target.is_dir():
         raise CotagError(f"{target} is a folder; name a file to write")
     if not target.parent.is_dir():
@@ -19,19 +39,55 @@ def check_target(target: Path, inputs: Iterable[object] = ()) -> None:
     paths = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
     if target.exists() and any(path.exists() and target.samefile(path) for path in paths):
         raise CotagError(f"{target} is also an input; name another file to write")
+    if kind is None:
+        return
+    if kind.suffixes and target.suffix.lower() not in ("", *kind.suffixes):
+        raise CotagError(f"{target}: the name of {kind.name} ends in {' or '.join(kind.suffixes)}")
+    if target.is_file() and _descriptor(target) is None:
+        with target.open("rb") as file:
+            start = file.read(SIGNATURE_BYTES)
+        if start and not re.match(kind.signature, start):
+            raise CotagError(
+                f"{target} exists and is not {kind.name}; name another file, or delete it first"
+            )
+
+
+def check_targets(
+    targets: Sequence[tuple[Path | None, FileKind]], inputs: Sequence[object]
+) -> None:
+    """Check a command's outputs before its long work; no two may name the same file."""
+    seen = set()
+    for target, kind in targets:
+        if target is not None:
+            check_target(target, inputs, kind)
+            if target.resolve() in seen:
+                raise CotagError(f"{target} is named for two outputs; name another file for one")
+            seen.add(target.resolve())
 
 
 @contextmanager
-def replacing(target: Path, inputs: Iterable[object] = ()) -> Iterator[Path]:
-    """Yield a scratch path with the target's suffix; it becomes the target if the block ends."""
-    check_target(target, inputs)
-    if target.exists() and not target.is_file():
-        # A pipe or a device, such as /dev/stdout, must be written to and never replaced.
-        yield target
+def replacing(
+    target: Path, inputs: Iterable[object] = (), kind: FileKind | None = None
+) -> Iterator[Path]:
+    """Yield a scratch path with the target's suffix; it becomes the target if the block ends.
+
+    A pipe, a device or an open descriptor, such as `/dev/stdout`, is appended to and never
+    replaced. Whatever a user named needs a `kind`; only cotag's own files go without.
+    """
+    check_target(target, inputs, kind)
+    descriptor = _descriptor(target)
+    if descriptor is not None or (target.exists() and not target.is_file()):
+        with TemporaryDirectory(prefix="cotag-") as folder:
+            yield (scratch := Path(folder, f"output{target.suffix}"))
+            place = target if descriptor is None else os.dup(descriptor)
+            with scratch.open("rb") as written, open(place, "ab") as stream:  # noqa: PTH123
+                shutil.copyfileobj(written, stream)
         return
     scratch = target.resolve().with_name(f".cotag-{secrets.token_hex(4)}{target.suffix}")
     try:
         yield scratch
+        with suppress(OSError):
+            shutil.copymode(target, scratch)
         scratch.replace(target.resolve())
     except OSError as error:
         if error.filename not in (None, str(scratch)):
@@ -41,14 +97,15 @@ def replacing(target: Path, inputs: Iterable[object] = ()) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def check_targets(targets: Sequence[Path | None], inputs: Sequence[object]) -> None:
-    """Refuse outputs that cannot be written, or would replace an input or one another."""
-    seen = set()
-    for target in filter(None, targets):
-        check_target(target, inputs)
-        if target.resolve() in seen:
-            raise CotagError(f"{target} is named for two outputs; name another file for one")
-        seen.add(target.resolve())
+def _descriptor(target: Path) -> int | None:
+    """The open descriptor that a name stands for, as `/dev/stdout` and `/dev/fd/3` do."""
+    if target.name.isdecimal() and target.parent.resolve() == Path("/dev/fd").resolve():
+        return int(target.name)
+    for standard in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(target.stat(), os.fstat(standard)):
+                return standard
+    return None
 
 
 def check_new_folder(folder: Path) -> None:

@@ -16,11 +16,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from cotag.errors import CotagError
-from cotag.output import replacing
+from cotag.output import FileKind, replacing
 
 T = TypeVar("T")
 
 FORMAT = 1
+SAVED = FileKind("a file saved by cotag", rb'(?s).{8}\{"__metadata__":\{"cotag":')
 CLASSES = {
     "cotag.api.saving:Fitted": "refining.saving:FittedRefiner",
     "cotag.api.model_weights:Refinement": "training.weights:CalibratedRefiner",
@@ -65,7 +66,7 @@ def save_tree(tree: object, path: Path, inputs: Iterable[object] = ()) -> None:
     """Write a tree, and never over one of `inputs`."""
     arrays: dict[str, Any] = {}
     header = json.dumps({"format": FORMAT, "tree": _encoded(tree, arrays)})
-    with replacing(path, inputs) as scratch:
+    with replacing(path, inputs, SAVED) as scratch:
         scratch.write_bytes(save(arrays, {"cotag": header}))
 
 

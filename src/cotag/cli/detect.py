@@ -17,13 +17,11 @@ from cotag.cli.console import progress_bars, say
 def command(model: Path, images: Path, out: Path, raw: bool) -> None:
     """Score pictures with a model that you trained."""
     from cotag.output import check_target
-    from cotag.tables.sources import is_parquet, separator_for, write_frame
+    from cotag.tables.writing import table_kind, write_frame
     from cotag.training.detection import detect
 
     # A name that cannot be written should fail before the work, not after it.
-    check_target(out)
-    if not is_parquet(out):
-        separator_for(out)
+    check_target(out, kind=table_kind(out))
     with progress_bars() as progress:
         scores = detect(model, images, raw=raw, progress=progress, report=say)
     write_frame(scores, out)

@@ -43,15 +43,16 @@ def command(
     scale: Literal["probability", "raw", "standard"],
 ) -> None:
     """Build, save, list and draw a concept graph. With no other output, print its edges."""
-    from cotag.refining.graphs import concept_graph
+    from cotag.refining.graphs import DRAWING, concept_graph
     from cotag.tables.edges import write_edges
     from cotag.tables.spreadsheet import as_text
+    from cotag.tables.writing import table_kind
 
     def cell(name: str) -> str:
         return as_text(printable(name))
 
     inputs = [labels, scores, edges, adapt]
-    check_targets([out, draw], inputs)
+    check_targets([(out, table_kind(out or Path())), (draw, DRAWING)], inputs)
     before = graph = concept_graph(
         labels=labels, scores=scores, edges=edges, sign=sign, neighbours=neighbours, scale=scale
     )

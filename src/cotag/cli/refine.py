@@ -83,12 +83,12 @@ def command(
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "22")
     from cotag.refining.opening import is_streamed
     from cotag.refining.refinement import prepare_refinement
-    from cotag.tables.sources import is_npy, is_parquet, separator_for
+    from cotag.storage import SAVED
+    from cotag.tables.writing import NPY, table_kind
 
     given = {name: value for name, value in options.items() if value not in (None, ())}
-    check_targets([out, save], [scores, *(v for v in given.values() if isinstance(v, Path))])
-    if not (is_parquet(out) or is_npy(out)):
-        separator_for(out)
+    inputs = [scores, *(value for value in given.values() if isinstance(value, Path))]
+    check_targets([(out, table_kind(out, NPY)), (save, SAVED)], inputs)
     # Loading the bars would take longer than a small table does.
     with progress_bars() if is_streamed(scores) else nullcontext(silent) as progress:
         refinement = prepare_refinement(scores, progress=progress, **given)

@@ -33,6 +33,7 @@ _HEADING = re.compile(r"\[(.*)\]")
 # Spaces, the empty cells of a spreadsheet, and the invisible marks that come with pasted text.
 _PADDING = " \t,;\xa0\u200b\ufeff"
 _COLUMN_TITLES = ("concept", "concepts")
+_SEPARATOR_HINT = re.compile(r'(?i)"?sep=.?"?')  # A line that Excel reads and people do not.
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
@@ -70,7 +71,7 @@ def read_lexicon(path: str | os.PathLike[str]) -> tuple[Concept, ...]:
     for number, text in enumerate(_read_lines(Path(path)), start=1):
         place = f"{path}, line {number}"
         line = unicodedata.normalize("NFC", text).strip(_PADDING).strip()
-        if not line or line.startswith("#"):
+        if not line or line.startswith("#") or _SEPARATOR_HINT.fullmatch(line):
             continue
         if quoted := _QUOTED.fullmatch(line):
             line = quoted[1].replace('""', '"')

@@ -1,10 +1,8 @@
 """`cotag.evaluate`: how good scores are, and whether they beat a baseline."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,9 +21,9 @@ from cotag.tables import trec
 from cotag.tables.align import ABSENT, align_labels, concept_positions, match_rows, some, unmatched
 from cotag.tables.labels import as_labels
 from cotag.tables.scores import as_scores
-from cotag.tables.sources import is_npy, is_pandas, is_parquet
+from cotag.tables.sources import as_sheet, is_pandas, read_if_text
 from cotag.tables.table import LabelTable, ScoreTable
-from cotag.tables.text import read_text
+from cotag.tables.text import TextFile
 from cotag.tables.trec import Topics
 
 if TYPE_CHECKING:
@@ -110,6 +108,8 @@ def measure(
     with ThreadPoolExecutor(1) as pool:
         judged = pool.submit(_load_labels, labels)
         ranked, truth = _load_scores(scores, "scores"), judged.result()
+    if not isinstance(truth, Topics):
+        truth = as_labels(truth, known=() if isinstance(ranked, Topics) else ranked.concepts)
     other = None if baseline is None else _load_scores(baseline, "baseline")
 
     if not (isinstance(ranked, Topics) or isinstance(truth, Topics) or isinstance(other, Topics)):
@@ -125,21 +125,18 @@ def measure(
 
 
 def _load_scores(given: Any, name: str) -> ScoreTable | Topics:
-    if _is_text_file(given) and trec.is_trec(given := read_text(Path(given))):
+    given = read_if_text(given)
+    if isinstance(given, TextFile) and trec.is_trec(given):
         return trec.parse_run(given)
     return as_scores(given, name, precise=True)
 
 
-def _load_labels(given: Any) -> LabelTable | Topics:
-    if _is_text_file(given) and trec.is_trec(given := read_text(Path(given))):
+def _load_labels(given: Any) -> Any:
+    """Qrels, or else whatever `as_labels` takes, with any file read."""
+    given = read_if_text(given)
+    if isinstance(given, TextFile) and trec.is_trec(given):
         return trec.parse_qrels(given)
-    return as_labels(given)
-
-
-def _is_text_file(given: Any) -> bool:
-    return isinstance(given, str | os.PathLike) and not (
-        is_parquet(Path(given)) or is_npy(Path(given))
-    )
+    return as_sheet(given, "labels", pl.Float32) or given
 
 
 def _of_table(scores: ScoreTable, labels: LabelTable, at: Sequence[int]) -> Evaluation:

@@ -10,10 +10,10 @@ from pathlib import Path
 from cotag.exports.job import ExportJob
 from cotag.names import plain
 from cotag.output import replacing
-from cotag.tables.sources import write_frame
 from cotag.tables.spreadsheet import as_text
 from cotag.tables.stream import write_tables
 from cotag.tables.trec import write_run
+from cotag.tables.writing import write_frame
 
 # The length of a TREC run.
 DEPTH = 1000

@@ -13,9 +13,8 @@ from cotag.arrays import Floats
 from cotag.errors import CotagError
 from cotag.learning.kernels import squared_distances
 from cotag.output import replacing
-from cotag.refining.graphs import ConceptGraph
+from cotag.refining.graphs import DRAWING, ConceptGraph
 
-SUFFIXES = (".png", ".svg", ".pdf")
 MAX_DRAWN = 1000
 POSITIVE, NEGATIVE = "#4477aa", "#ee6677"
 LABEL_BOX = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": "0.8", "alpha": 0.9}
@@ -55,9 +54,9 @@ def draw_graph(graph: ConceptGraph) -> Figure:
 
 def write_drawing(graph: ConceptGraph, path: Path, inputs: Iterable[object] = ()) -> None:
     """Write PNG, SVG or PDF, by the file's name, and never over one of `inputs`."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise CotagError(f"{path}: a graph is drawn as {', '.join(SUFFIXES)}")
-    with replacing(path, inputs) as scratch:
+    if path.suffix.lower() not in DRAWING.suffixes:
+        raise CotagError(f"{path}: a graph is drawn as {', '.join(DRAWING.suffixes)}")
+    with replacing(path, inputs, DRAWING) as scratch:
         draw_graph(graph).savefig(scratch)
 
 

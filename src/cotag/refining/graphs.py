@@ -21,6 +21,7 @@ from cotag.context.method import column_numbers, require_choice
 from cotag.context.papers.diffusion import DASD, DIRECTIONS, Sign
 from cotag.context.scaling import Scale, Scaling
 from cotag.errors import CotagError
+from cotag.output import FileKind
 from cotag.refining.opening import open_table
 from cotag.tables.align import ABSENT, concept_positions
 from cotag.tables.edges import EdgeList, listed_edges, read_edges
@@ -29,6 +30,11 @@ from cotag.tables.matrices import as_matrix
 from cotag.tables.scores import as_scores
 from cotag.tables.sources import is_npy
 from cotag.tables.table import numbered
+
+DRAWING = FileKind(
+    "a drawn graph", rb"(?s)%PDF-1.4\n%\xac\xdc|.*Matplotlib", (".png", ".svg", ".pdf")
+)
+"""It bears Matplotlib's mark, as a photo or a document of the same format does not."""
 
 
 @dataclass(frozen=True, eq=False)

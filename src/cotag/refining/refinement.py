@@ -57,6 +57,8 @@ class Refinement:
     def summary(self) -> str:
         """The remarks, and for `auto` the views it chose and the gain it expects."""
         lines = list(self.remarks)
+        if carried := self.table.outline.carried:
+            lines.append(f"carried through unchanged, as numbers but not scores: {some(carried)}")
         if self.fitted.method == "auto":
             lines.append(cast("AutoModel", self.table_refiner.model).summary(self.fitted.concepts))
         return "\n".join(lines)
@@ -191,7 +193,7 @@ def prepare_refinement(
         if method == "auto" and (embeddings is None) != (train_embeddings is None):
             raise CotagError("give embeddings for both the scores and the training scores")
         train = open_table(train_scores, "train_scores", *about_train, progress)
-    labels = None if train_labels is None else as_labels(train_labels, "train_labels")
+    labels = None if train_labels is None else as_labels(train_labels, "train_labels", concepts)
     fit = fit_for_table(
         with_input_columns(make_method(method, **options), concepts), table, train, labels
     )

@@ -12,7 +12,7 @@ import numpy as np
 from cotag.arrays import Ints
 from cotag.detectors.lexicon import read_lexicon
 from cotag.errors import CotagError
-from cotag.output import check_target, replacing
+from cotag.output import FileKind, check_target, replacing
 from cotag.progress import Progress, silent
 from cotag.studies.catalogue import EXPERIMENTS, experiment
 from cotag.studies.charts import styled
@@ -21,9 +21,10 @@ from cotag.studies.findings import Finding, Skipped
 from cotag.studies.report import render
 from cotag.studies.setting import Setting
 from cotag.tables.align import required_columns
-from cotag.tables.sources import write_frame
+from cotag.tables.writing import write_frame
 
 PathLike: TypeAlias = str | os.PathLike[str]
+PAGE = FileKind("a web page", rb"(?i)\s*<(!doctype )?html")
 
 
 def study(
@@ -74,7 +75,7 @@ def tables_folder(page: Path) -> Path:
 
 
 def _check_page(page: Path, inputs: Sequence[PathLike]) -> None:
-    check_target(page, inputs)
+    check_target(page, inputs, PAGE)
     if page.suffix.lower() not in (".html", ".htm"):
         raise CotagError(f"{page}: the report is a web page; name it .html")
     if (folder := tables_folder(page)).exists() and not folder.is_dir():
@@ -99,5 +100,5 @@ def _write(html: str, findings: dict[str, Finding], page: Path, inputs: Sequence
     for finding in findings.values():
         for name, table in finding.tables.items():
             write_frame(table, tables_folder(page) / f"{name}.csv", inputs)
-    with replacing(page) as scratch:
+    with replacing(page, inputs, PAGE) as scratch:
         scratch.write_text(html, encoding="utf-8", errors="replace")

@@ -17,8 +17,9 @@ from cotag.errors import CotagError
 from cotag.names import concept_key
 from cotag.tables.align import ABSENT, concept_positions, some
 from cotag.tables.sheet import quoted
-from cotag.tables.sources import is_parquet, read_parquet, write_frame
-from cotag.tables.text import MAX_TITLE_LINES, SEPARATORS, read_text, split
+from cotag.tables.sources import is_parquet, read_parquet
+from cotag.tables.text import MAX_TITLE_LINES, SEPARATORS, has_open_quote, read_text, split
+from cotag.tables.writing import write_frame
 
 MAX_EDGES = 1_000_000
 END_HEADINGS = re.compile(r"source|target|from|to|first|second|(concept|node) ?[12ab]?|neighbou?r")
@@ -121,8 +122,10 @@ def _parsed(lines: Iterable[Row], source: str) -> EdgeList:
 
 
 def _rows(path: Path) -> Iterator[Row]:
-    for number, line in enumerate(read_text(path).lines(), 1):
+    for number, line in read_text(path).records():
         if not NO_EDGE.fullmatch(line.strip()):
+            if has_open_quote(line):
+                raise CotagError(f"{path}, row {number}: a quote is not closed")
             yield number, _cells(line)
 
 

@@ -1,7 +1,9 @@
 """Label tables, wide or long, from files, frames and arrays, and back."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +15,25 @@ from cotag.arrays import Floats, Ints, Mask
 from cotag.errors import CotagError
 from cotag.names import concept_key
 from cotag.tables.matrices import as_matrix
-from cotag.tables.sheet import Sheet, check_concept_count, quoted
-from cotag.tables.sources import as_sheet, write_frame
+from cotag.tables.sheet import ROLES, Sheet, check_concept_count, first, quoted, role_of
+from cotag.tables.sources import as_sheet
+from cotag.tables.spreadsheet import TEXT_TYPES
 from cotag.tables.table import LabelTable, numbered
+from cotag.tables.writing import write_frame
 
 MAX_LONG_CELLS = 500_000_000
 """Items × concepts of long labels, which are spread into a matrix: 2 GB."""
 CACHED = 2**17
 """Cells that stay in the processor's cache while they are checked."""
-WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0", "na": None, "n/a": None, "none": None}
+YES = ("true", "yes", "y", "t", "✓", "✔")
+WORDS = (
+    dict.fromkeys((*YES, "x"), "1")
+    | dict.fromkeys(("false", "no", "n", "f", "✗", "✘"), "0")
+    | dict.fromkeys(("na", "n/a", "none", "?"))
+)
+NO_CONCEPT = ("label", "labels", "judgement", "judgment", "relevant", "correct", "answer", "yes/no")
+"""Headings that say what a column holds, and not of which concept."""
+KEYWORD_SEPARATOR = r"\s*[,;|\n][\s,;|]*"
 LONG_COLUMNS = ("id", "concept", "label")
 
 
@@ -30,15 +42,19 @@ def read_labels(path: str | os.PathLike[str]) -> LabelTable:
     return as_labels(Path(path))
 
 
-def as_labels(given: Any, name: str = "labels") -> LabelTable:
-    """Checked labels from a path, an array, a pandas or Polars frame, or a table."""
+def as_labels(given: Any, name: str = "labels", known: Sequence[str] = ()) -> LabelTable:
+    """Checked labels from a path, an array, a pandas or Polars frame, or a table.
+
+    A cell such as "giraffe, zebra" lists two concepts, unless it is one of the `known` names.
+    """
     if isinstance(given, LabelTable):
         return given
     sheet = as_sheet(given, name, pl.Float32)
     if sheet is None:
         return _from_matrix(*as_matrix(given, name))
     if (concepts := sheet.column("concept")) is not None:
-        return _from_long(sheet, concepts)
+        return _from_long(_one_concept_a_row(sheet, concepts, known), concepts.name)
+    _refuse_unnamed_concept(sheet)
     ids, names = sheet.ids(), sheet.concepts()
     return LabelTable(
         numbered(sheet.frame.height) if ids is None else ids,
@@ -56,17 +72,66 @@ def write_labels(table: LabelTable, path: Path, inputs: Iterable[object] = ()) -
 
 
 def label_values(sheet: Sheet, names: Sequence[str]) -> Floats:
-    """These columns as 1, 0 and NaN for unjudged. `true`, `yes`, `false` and `no` are read too."""
+    """These columns as 1, 0 and NaN for unjudged. `yes`, `N`, `x` and the like are read too."""
     columns = [sheet.frame[name] for name in names]
     spelled = [
         column.str.to_lowercase().replace(WORDS) if column.dtype == pl.String else column
         for column in columns
     ]
+    for column in columns:
+        _refuse_doubtful_crosses(sheet, column)
     numbers = Sheet(pl.DataFrame(spelled), sheet.source, sheet.rows).numbers(names)
     return _checked(
         numbers.to_numpy(),
         lambda row, column: f"{sheet.place(row)}: the label under {quoted(names[column])}",
     )
+
+
+def _refuse_doubtful_crosses(sheet: Sheet, column: pl.Series) -> None:
+    """Alone, an x marks a yes. Beside ticks it may as well be their opposite."""
+    if column.dtype != pl.String or not (crosses := column.is_in(["x", "X"])).any():
+        return
+    if column.str.to_lowercase().is_in([*YES, "1"]).any():
+        raise CotagError(
+            f"{sheet.place(first(crosses))}: an x under {quoted(column.name)} may mean yes or no, "
+            "since other cells say yes in another way; use 1 and 0"
+        )
+
+
+def _refuse_unnamed_concept(sheet: Sheet) -> None:
+    filled = [c.name for c in sheet.frame if role_of(c.name) not in ROLES and c.count()]
+    words = sheet.remarks()
+    marks = [name for name in filled if name not in words]
+    if len(marks) == 1 and role_of(marks[0]) in NO_CONCEPT:
+        raise CotagError(
+            f"{sheet.source}: which concept is {quoted(marks[0])} about? "
+            'Head that column with the concept\'s name, or add a column "concept"'
+        )
+    if words and not marks:
+        raise CotagError(
+            f"{sheet.source} has no column of numbers or other labels; "
+            f'if {quoted(words[-1])} lists concepts, name it "concept"'
+        )
+
+
+def _one_concept_a_row(sheet: Sheet, cells: pl.Series, known: Sequence[str]) -> Sheet:
+    """The sheet with a row for each of the keywords that share a cell."""
+    if cells.dtype not in TEXT_TYPES:
+        return sheet
+    names, distinct = set(map(concept_key, known)), cells.unique().cast(pl.String)
+    lists = distinct.filter(distinct.str.contains(KEYWORD_SEPARATOR))
+    keywords = {
+        cell: [keyword for keyword in re.split(KEYWORD_SEPARATOR, cell) if keyword] or [None]
+        for cell in lists
+        if concept_key(cell) not in names
+    }
+    if not keywords:
+        return sheet
+    split = [keywords.get(cell, [cell]) for cell in cells]
+    rows = np.repeat(np.arange(len(cells)), list(map(len, split)))
+    single = pl.Series(cells.name, chain.from_iterable(split), pl.String)
+    numbers = pl.Series(rows + 1) if sheet.rows is None else sheet.rows[rows]
+    return Sheet(sheet.frame[rows].with_columns(single), sheet.source, numbers)
 
 
 def _checked(matrix: NDArray[Any], place: Callable[[int, int], str]) -> Floats:
@@ -92,7 +157,8 @@ def _from_matrix(matrix: NDArray[Any], source: str) -> LabelTable:
     return LabelTable(rows, tuple(columns), values, source, has_ids=False, has_names=False)
 
 
-def _from_long(sheet: Sheet, concept_cells: pl.Series) -> LabelTable:
+def _from_long(sheet: Sheet, concept_heading: str) -> LabelTable:
+    concept_cells = sheet.frame[concept_heading]
     id_cells, label_cells = sheet.column("id"), sheet.column("label")
     if id_cells is None:
         raise CotagError(f'{sheet.source} has a "concept" column and no "id" column')

@@ -1,8 +1,10 @@
 """Score tables from files, frames and arrays, and back."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,19 @@ from cotag.errors import CotagError
 from cotag.output import replacing
 from cotag.tables.matrices import as_matrix, finite
 from cotag.tables.sheet import ROLES, Sheet, check_concept_count, first, quoted, role_of
-from cotag.tables.sources import as_sheet, is_npy, is_pandas, write_frame
+from cotag.tables.sources import as_sheet, is_npy, is_pandas, read_if_text
 from cotag.tables.table import ScoreTable, numbered
-from cotag.tables.text import POLARS_ERRORS
+from cotag.tables.text import POLARS_ERRORS, TextFile, parse_sheet
+from cotag.tables.writing import NPY, write_frame
 
 ISO_DATE = r"^\d{4}-\d\d-\d\d"
 ZONE = r":\d\d.*[Z+-]"
+MEASUREMENT = re.compile(
+    r"(?i)(\w+[ _])?(frame|shot|index|idx|row|start|end|onset|offset|duration|timestamp|seconds?"
+    r"|width|height|year|fold|id)([ _]?(number|num|no|index|idx|time|s|sec|ms))?"
+)
+"""Names that columns of other numbers than scores usually have."""
+SAMPLED_ROWS = 4096
 
 
 def read_scores(path: str | os.PathLike[str]) -> ScoreTable:
@@ -36,12 +45,17 @@ def as_scores(given: Any, name: str = "scores", *, precise: bool = False) -> Sco
     """
     if isinstance(given, ScoreTable):
         return given
-    sheet = as_sheet(given, name, pl.Float64 if precise else pl.Float32)
+    given, numbers = read_if_text(given), pl.Float64 if precise else pl.Float32
+    sheet = as_sheet(given, name, numbers)
     if sheet is None:
         return _from_matrix(*as_matrix(given, name), precise)
     concepts = sheet.concepts()
-    table = outline_of(sheet, concepts).with_values(score_values(sheet, concepts, precise))
-    values = table.values
+    values = score_values(sheet, concepts, precise)
+    if carried := other_numbers(concepts, values):
+        sheet = parse_sheet(given, numbers, carried) if isinstance(given, TextFile) else sheet
+        concepts = tuple(concept for concept in concepts if concept not in carried)
+        values = score_values(sheet, concepts, precise)
+    table = outline_of(sheet, concepts, carried).with_values(values)
     if role_of(table.ids[-1]) in ("total", "sum") and np.allclose(values[:-1].sum(0), values[-1]):
         raise CotagError(f"{sheet.place(len(values) - 1)} holds totals; delete it")
     return table
@@ -57,7 +71,25 @@ def score_values(sheet: Sheet, concepts: tuple[str, ...], precise: bool = False)
     )
 
 
-def outline_of(sheet: Sheet, concepts: tuple[str, ...]) -> ScoreTable:
+def other_numbers(names: Sequence[str], values: Floats) -> tuple[str, ...]:
+    """The columns that hold something else than scores, such as a frame's number or a duration.
+
+    Such a column has no negative value and one over 1. It has two of three signs: whole numbers
+    where others have fractions, a name like `frame`, and a value above all of the scores.
+    """
+    head = values[:SAMPLED_ROWS]
+    lowest, highest = head.min(axis=0), head.max(axis=0)
+    if not (possible := (lowest >= 0) & (highest > 1)).any():
+        return ()
+    whole = (head == np.round(head)).all(axis=0)
+    named = np.array([bool(MEASUREMENT.fullmatch(name.strip())) for name in names])
+    plain = ~(possible & (whole | named))
+    if whole[plain].all():
+        return ()
+    return tuple(compress(names, ~plain & ((whole & named) | (highest > highest[plain].max()))))
+
+
+def outline_of(sheet: Sheet, concepts: tuple[str, ...], carried: tuple[str, ...]) -> ScoreTable:
     """All of a sheet's score table but the scores, which are NaN and take no memory."""
     ids, groups = sheet.ids(), sheet.column("group")
     if groups is not None:
@@ -71,7 +103,8 @@ def outline_of(sheet: Sheet, concepts: tuple[str, ...]) -> ScoreTable:
         _times(sheet),
         sheet.source,
         has_ids=ids is not None,
-        remarks=tuple(sheet.frame[name] for name in sheet.remarks()),
+        remarks=tuple(sheet.frame[name] for name in (*sheet.remarks(), *carried)),
+        carried=carried,
         schema=sheet.frame.schema,
     )
 
@@ -96,7 +129,7 @@ def to_frame(table: ScoreTable) -> pl.DataFrame:
 def write_scores(table: ScoreTable, path: Path, inputs: Iterable[object] = ()) -> None:
     """Write CSV, TSV, Parquet or `.npy`, by the file's name, and never over one of `inputs`."""
     if is_npy(path):
-        with replacing(path, inputs) as scratch, scratch.open("wb") as file:
+        with replacing(path, inputs, NPY) as scratch, scratch.open("wb") as file:
             np.save(file, table.values)
     else:
         write_frame(identified(table), path, inputs)

@@ -1,8 +1,7 @@
-"""From a path, or a pandas or Polars frame, to a sheet; and from a frame to a file."""
+"""From a path, or a pandas or Polars frame, to a sheet."""
 
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +9,10 @@ import numpy as np
 import polars as pl
 
 from cotag.errors import CotagError
-from cotag.output import replacing
 from cotag.tables.sheet import UNNAMED, Sheet, make_sheet, role_of
-from cotag.tables.spreadsheet import guarded
 from cotag.tables.text import POLARS_ERRORS, TextFile, first_line, parse_sheet, read_text
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
-SEPARATOR_OF_SUFFIX = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}
 
 
 def is_parquet(path: Path) -> bool:
@@ -34,17 +30,20 @@ def is_pandas(given: object) -> bool:
     return "pandas" in sys.modules and isinstance(given, sys.modules["pandas"].DataFrame)
 
 
+def read_if_text(given: Any) -> Any:
+    """The `TextFile` of a path that names text or a workbook; anything else as it is."""
+    if not isinstance(given, str | os.PathLike) or is_parquet(Path(given)) or is_npy(Path(given)):
+        return given
+    return read_text(Path(given))
+
+
 def as_sheet(given: Any, name: str, numbers: type[pl.DataType] = pl.String) -> Sheet | None:
     """The sheet of a file or a frame; None for a bare matrix. `numbers` is as in `parse_sheet`."""
+    given = read_if_text(given)
     if isinstance(given, Sheet):
         return given
-    if isinstance(given, str | os.PathLike):
-        path = Path(given)
-        if is_npy(path):
-            return None
-        if is_parquet(path):
-            return make_sheet(read_parquet(path), str(path))
-        given = read_text(path)
+    if isinstance(given, str | os.PathLike) and is_parquet(path := Path(given)):
+        return make_sheet(read_parquet(path), str(path))
     if isinstance(given, TextFile):
         return parse_sheet(given, numbers)
     if isinstance(given, pl.DataFrame | pl.LazyFrame):
@@ -59,26 +58,6 @@ def read_parquet(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
             return pl.read_parquet(file, columns=columns)
         except (*POLARS_ERRORS, OSError) as error:
             raise CotagError(f"{path} cannot be read as Parquet: {first_line(error)}") from None
-
-
-def separator_for(path: Path) -> str:
-    """The separator that a text file's name calls for."""
-    if path.suffix.lower() not in SEPARATOR_OF_SUFFIX:
-        raise CotagError(f"{path}: a table is written as .csv, .tsv or .parquet")
-    return SEPARATOR_OF_SUFFIX[path.suffix.lower()]
-
-
-def write_frame(frame: pl.DataFrame, path: Path, inputs: Iterable[object] = ()) -> None:
-    """Write a frame as CSV, TSV or Parquet, by the file's name, and never over one of `inputs`."""
-    with replacing(path, inputs) as scratch, scratch.open("wb") as file:
-        try:
-            if is_parquet(path):
-                # Scores hardly compress, and labels are run-length encoded anyway.
-                frame.write_parquet(file, compression="uncompressed", statistics=False)
-            else:
-                guarded(frame).write_csv(file, separator=separator_for(path))
-        except POLARS_ERRORS as error:
-            raise CotagError(f"{path} could not be written: {first_line(error)}") from None
 
 
 def _from_pandas(frame: Any, name: str) -> Sheet:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -15,13 +15,12 @@ import pyarrow.parquet as pq
 
 from cotag.arrays import Floats
 from cotag.errors import CotagError
-from cotag.output import replacing
-from cotag.tables.scores import identified, outline_of, score_values
+from cotag.tables.scores import SAMPLED_ROWS, identified, other_numbers, outline_of, score_values
 from cotag.tables.sheet import ROLES, UNNAMED, Sheet, check_concepts, make_sheet, role_of
-from cotag.tables.sources import is_parquet, read_parquet, separator_for
-from cotag.tables.spreadsheet import guarded
+from cotag.tables.sources import read_parquet
 from cotag.tables.table import ScoreTable, numbered
 from cotag.tables.text import POLARS_ERRORS, first_line
+from cotag.tables.writing import write_frames
 
 READ_BUFFER_BYTES = 2**16
 
@@ -52,18 +51,26 @@ def open_scores(path: Path) -> ScoreStream:
         types, rows = pl.DataFrame(file.schema_arrow.empty_table()).schema, file.metadata.num_rows
     names = types.names()
     others = [n for n in names if role_of(n) in (*ROLES, *UNNAMED) or not types[n].is_numeric()]
-    if others or not rows:
-        sheet = make_sheet(read_parquet(path, others), str(path))
-    else:
-        sheet = Sheet(numbered(rows).to_frame(), str(path))
+    sheet = _other_columns(path, others, rows)
     remarks = sheet.remarks()
     concepts = tuple(n for n in names if role_of(n) not in (*ROLES, *UNNAMED) and n not in remarks)
     check_concepts(concepts, str(path))
-    outline = outline_of(sheet, concepts)
+    with _parquet(path) as file:
+        head = pl.DataFrame(next(file.iter_batches(SAMPLED_ROWS, columns=list(concepts))))
+    if carried := other_numbers(concepts, Sheet(head, str(path)).numbers(concepts).to_numpy()):
+        sheet = _other_columns(path, [*others, *carried], rows)
+        concepts = tuple(concept for concept in concepts if concept not in carried)
+    outline = outline_of(sheet, concepts, carried)
     known = dict(sheet.frame.schema)
     order = [*(name for name in known if name not in names), *names]
     schema = pl.Schema({name: known.get(name, pl.Float32()) for name in order})
     return ScoreStream(path, replace(outline, schema=schema))
+
+
+def _other_columns(path: Path, names: list[str], rows: int) -> Sheet:
+    if names or not rows:
+        return make_sheet(read_parquet(path, names), str(path))
+    return Sheet(numbered(rows).to_frame(), str(path))
 
 
 def write_batches(
@@ -75,25 +82,7 @@ def write_batches(
 
 def write_tables(tables: Iterable[ScoreTable], path: Path, inputs: Iterable[object] = ()) -> None:
     """Write one or more tables with the same columns as one, holding one at a time."""
-    with replacing(path, inputs) as scratch, scratch.open("wb") as file:
-        frames = map(identified, tables)
-        if is_parquet(path):
-            _write_parquet(frames, file)
-        else:
-            separator = separator_for(path)
-            for number, frame in enumerate(frames):
-                guarded(frame).write_csv(file, separator=separator, include_header=not number)
-
-
-def _write_parquet(frames: Iterator[pl.DataFrame], file: BinaryIO) -> None:
-    part = next(frames).to_arrow()
-    with pq.ParquetWriter(
-        file, part.schema, compression="none", use_dictionary=False, write_statistics=False
-    ) as writer:
-        writer.write_table(part)
-        for frame in frames:
-            part = frame.to_arrow()
-            writer.write_table(part.cast(writer.schema))
+    write_frames(map(identified, tables), path, inputs)
 
 
 def _tables(outline: ScoreTable, batches: Iterable[Floats]) -> Iterator[ScoreTable]:

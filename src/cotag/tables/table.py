@@ -36,7 +36,9 @@ class ScoreTable(Table):
     source: str = "scores"
     """What messages call the table."""
     remarks: tuple[pl.Series, ...] = field(default=(), kw_only=True)
-    """Columns of words, which are carried through unchanged."""
+    """Columns of words, or of other numbers than scores, which are carried through unchanged."""
+    carried: tuple[str, ...] = field(default=(), kw_only=True)
+    """The names of those that hold numbers."""
     schema: pl.Schema | None = field(default=None, kw_only=True)
     """The columns as they were read, so that they are written in the same order and spelling."""
 

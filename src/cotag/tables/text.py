@@ -1,4 +1,7 @@
-"""Delimited text as people save it: any common separator, title rows, blank rows, gzip."""
+"""Delimited text as people save it: any common separator, title rows, blank rows, gzip.
+
+A workbook is read as the text that it would be saved as, so that both follow the same rules.
+"""
 
 import codecs
 import csv
@@ -6,7 +9,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -14,13 +17,26 @@ from pathlib import Path
 import polars as pl
 
 from cotag.errors import CotagError
-from cotag.tables.sheet import ROLES, UNNAMED, WORD, Sheet, check_concept_count, make_sheet, role_of
-from cotag.tables.spreadsheet import from_text, unguarded
+from cotag.tables.sheet import (
+    ROLES,
+    UNNAMED,
+    WORD,
+    Sheet,
+    check_concept_count,
+    make_sheet,
+    quoted,
+    role_of,
+)
+from cotag.tables.spreadsheet import from_text, read_workbook, unguarded
 
 SEPARATORS = ",;\t"
 MAX_TITLE_LINES = 50
+MAX_CELL_LINES = 100
 MAX_LINE_BYTES = 2**22
+MAX_TEXT_BYTES = 2**32
 MAX_UNZIPPED_BYTES = 2**30
+GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+OPEN_QUOTE = re.compile(r'(^|[,;\t]) *"([^"]|"")*$')
 POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
@@ -44,6 +60,18 @@ class TextFile:
                     f'{self.source}, row {number} is not UTF-8 text; save it as "CSV UTF-8"'
                 ) from None
 
+    def records(self) -> Iterator[tuple[int, str]]:
+        """Each row with the number of its last line. A quoted cell may hold line ends."""
+        lines = enumerate(self.lines(), 1)
+        for record in ([line] for line in lines):
+            while has_open_quote(text := "\n".join(line for _, line in record)):
+                if len(record) == MAX_CELL_LINES or not (more := next(lines, None)):
+                    yield from record  # A stray quote, as in a title.
+                    break
+                record.append(more)
+            else:
+                yield record[-1][0], text
+
 
 @dataclass(frozen=True)
 class HeaderLine:
@@ -55,14 +83,51 @@ class HeaderLine:
 
 
 def read_text(path: Path) -> TextFile:
-    """Read a file, gzipped or not, less its byte-order mark."""
-    data = path.read_bytes()
-    if data.startswith(b"\x1f\x8b"):
+    """Read a file, gzipped or not, less its byte-order mark; or a workbook's table."""
+    data = _read_bytes(path)
+    if data.startswith((ZIP, OLD_EXCEL)):
+        return _only_table(read_workbook(data, str(path)), path)
+    if data.startswith(GZIP):
         data = _unzipped(data, path)
     data = data.removeprefix(codecs.BOM_UTF8)
     if not data or data.isspace():
         raise CotagError(f"{path} is empty")
     return TextFile(data if b"\n" in data else data.replace(b"\r", b"\n"), str(path))
+
+
+def _read_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise CotagError(
+                f"{path} is over {MAX_TEXT_BYTES >> 30} GB, the limit for a table as text; "
+                "save a table of that size as Parquet"
+            )
+        start = file.peek()
+        if b"\0" in start and not start.startswith((GZIP, ZIP, OLD_EXCEL)):
+            raise CotagError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"')
+        try:
+            return file.read()
+        except MemoryError:
+            raise CotagError(f"{path} does not fit in memory; save it as Parquet") from None
+
+
+def _only_table(sheets: dict[str, bytes], path: Path) -> TextFile:
+    """The only sheet with cells, or else the only one with a header."""
+    texts = {name: TextFile(data, str(path)) for name, data in sheets.items()}
+    tables = {name: text for name, text in texts.items() if find_header(text)} or texts
+    if not tables:
+        raise CotagError(f"{path} is empty")
+    if len(tables) > 1:
+        raise CotagError(
+            f"{path} has tables on the sheets {', '.join(map(quoted, tables))}; "
+            "hide all but one, or save that one as a file of its own"
+        )
+    return tables.popitem()[1]
+
+
+def has_open_quote(line: str) -> bool:
+    """Whether a line ends inside a quoted cell."""
+    return line.count('"') % 2 == 1 and bool(OPEN_QUOTE.search(line))
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -77,7 +142,7 @@ def split(line: str, separator: str) -> list[str]:
 def find_header(text: TextFile) -> HeaderLine | None:
     """The first line with an `id` cell, or else one that starts with pandas' unnamed index."""
     indexed = None
-    for number, line in enumerate(islice(text.lines(), MAX_TITLE_LINES), 1):
+    for number, line in islice(text.records(), MAX_TITLE_LINES):
         ways = [HeaderLine(number, separator, split(line, separator)) for separator in SEPARATORS]
         for header in sorted(ways, key=lambda header: -len(header.names)):
             roles = [role_of(name) for name in header.names]
@@ -88,8 +153,13 @@ def find_header(text: TextFile) -> HeaderLine | None:
     return indexed
 
 
-def parse_sheet(text: TextFile, numbers: type[pl.DataType] = pl.String) -> Sheet:
-    """Parse a table. If its concepts' cells are all plain numbers, they get the type `numbers`."""
+def parse_sheet(
+    text: TextFile, numbers: type[pl.DataType] = pl.String, verbatim: Collection[str] = ()
+) -> Sheet:
+    """Parse a table. If its concepts' cells are all plain numbers, they get the type `numbers`.
+
+    The columns named in `verbatim` stay text.
+    """
     header = find_header(text)
     if header is None:
         raise CotagError(f'{text.source} has no column named "id"; name the one that holds the ids')
@@ -99,8 +169,10 @@ def parse_sheet(text: TextFile, numbers: type[pl.DataType] = pl.String) -> Sheet
         numbers = pl.String
     first_row = split(next(islice(text.lines(), header.line, None), ""), header.separator)
     types = [
-        pl.String if role in (*ROLES, *UNNAMED) or re.search(WORD, cell) else numbers
-        for role, cell in zip(roles, chain(first_row, repeat("")), strict=False)
+        pl.String
+        if role in (*ROLES, *UNNAMED) or name in verbatim or re.search(WORD, cell)
+        else numbers
+        for name, role, cell in zip(header.names, roles, chain(first_row, repeat("")), strict=False)
     ]
     frame = _parse_typed(text, header, types)
     if frame is None:

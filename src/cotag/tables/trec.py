@@ -10,12 +10,13 @@ import numpy as np
 import polars as pl
 
 from cotag.errors import CotagError
-from cotag.output import replacing
+from cotag.output import FileKind, replacing
 from cotag.tables.sheet import Sheet, first, first_repeat, quoted
 from cotag.tables.table import LabelTable, ScoreTable
 from cotag.tables.text import MAX_TITLE_LINES, POLARS_ERRORS, TextFile, find_header
 
 UNJUDGED = -1
+RUN = FileKind("a TREC run", rb"\S+\sQ0\s", (".txt", ".run", ".trec", ".res", ".out", ".results"))
 RUN_FIELDS = ("topic", "Q0", "item", "rank", "score")
 QRELS_FIELDS = ("topic", "junk", "item", "judgement")
 STRATIFIED_FIELDS = ("topic", "junk", "item", "stratum", "judgement")
@@ -96,7 +97,7 @@ def write_run(
         "score",
         pl.lit("cotag").alias("name"),
     )
-    with replacing(path, inputs) as scratch, scratch.open("wb") as file:
+    with replacing(path, inputs, RUN) as scratch, scratch.open("wb") as file:
         lines.write_csv(file, include_header=False, separator=" ", quote_style="never")
 
 
