@@ -10,16 +10,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 from distributed import LocalCluster
 
 from benchmarks.footage import footage
 from benchmarks.timing import COTAG, best_of, run, table, time_and_memory
 from cotag import Library
+from cotag.extractors.pictures.evidence import Analysis, Description, Embedding, Item
 from cotag.library.indexing import writer
 from cotag.library.indexing.pipeline import index_files
-from cotag.library.indexing.results import Analysis, Description, Item
-from cotag.library.store import Store
+from cotag.library.store.database import Store
 from cotag.media.walk import find_media
 from tests.library.fakes import ColourDetector, write_photo
 
@@ -91,7 +90,7 @@ def made_up(number, items, thumbnail):
     """A file's analysis with contents of the usual sizes."""
     description = Description(os.urandom(16).hex(), str(number), "video", 1920, 1080, None)
     parts = [Item(thumbnail, shot, shot, shot + 1, shot) for shot in range(items)]
-    return Analysis(description, parts, np.ones((items, 768), np.float16))
+    return Analysis(description, parts, [Embedding(bytes(1536), bytes(7876))] * items)
 
 
 def write(store, files, items, thumbnail):

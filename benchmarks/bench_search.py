@@ -32,7 +32,7 @@ def milliseconds(call, inputs):
 
 def exact_agreement(library):
     """The share of the top 100 that float64 arithmetic on the stored embeddings also gives."""
-    with library._view() as view, closing(sqlite3.connect(library.folder / "library.db")) as db:
+    with library._snapshot() as view, closing(sqlite3.connect(library.folder / "library.db")) as db:
         scoring, live = view.scoring, view.catalogue.census.rows
         terms = [scoring.term(words) for words in TEXTS[::4]]
         stored, exact = db.execute("SELECT vector FROM embeddings ORDER BY row"), []
@@ -49,7 +49,7 @@ def exact_agreement(library):
 
 def plain_scan(library):
     """Seconds for what most tools do: a float32 matrix in memory, one product and a partition."""
-    with library._view() as view:
+    with library._snapshot() as view:
         matrix = view.catalogue.embeddings(slice(None))
     return best_of(lambda: np.argpartition(-(matrix @ matrix[1]), 100)[:100])[0]
 

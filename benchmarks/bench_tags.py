@@ -46,7 +46,7 @@ def macro_f1(labels, tags):
 
 def steps(library, raw, labels):
     """Each step's MAP; then what the built-in lexicon adds to lexicons of five concepts."""
-    with library._view() as view:
+    with library._snapshot() as view:
         fit, sample = view.scoring.fit, view.scoring.sample
     count, levels = labels.shape[1], fit.field.levels(sample)
     blended = fit.field.logits.decision(sample)[:, :count]

@@ -2,7 +2,6 @@
 
 import io
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +9,10 @@ from PIL import Image
 
 from benchmarks.timing import CACHE, DATA
 from cotag import Library
+from cotag.extractors.pictures.evidence import Analysis, Description, Embedding, Item, ModelInfo
 from cotag.library.indexing import writer
-from cotag.library.indexing.results import Analysis, Description, Item, Model
-from cotag.library.store import Store
+from cotag.library.store.database import Store
+from cotag.library.store.settings import MODEL
 from cotag.media.walk import MediaPath
 from cotag.models import open_detector
 
@@ -42,15 +42,16 @@ def _fill(store, videos):
         Item(jpeg.getvalue(), at // 2, at * SECONDS, (at + 1) * SECONDS, (at + 0.5) * SECONDS)
         for at in range(ITEMS_A_VIDEO)
     ]
-    store.set_setting("model", asdict(Model.of(open_detector())))
+    MODEL.set(store, ModelInfo.of(open_detector()))
     with store.writing():
         for video in range(videos):
             first, second, third = rng.integers(len(real), size=(3, ITEMS_A_VIDEO))
             vectors = real[first] + 0.3 * centred[second] + noise[third]
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+            embeddings = [Embedding(vector.tobytes()) for vector in vectors.astype("<f2")]
             name, day = f"tape-{video:05}.mp4", f"{1990 + video % 30}-06-01"
             length = str(int(ITEMS_A_VIDEO * SECONDS))
             about = Description(name, name, "video", 1920, 1080, day, length, "25", "h264")
             place = MediaPath(Path("/archive", day[:4], name), name, "video", 1, 1)
-            writer.add_file(store, [place], Analysis(about, parts, vectors.astype("<f2")))
+            writer.add_file(store, [place], Analysis(about, parts, embeddings))
     store.close()

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from cotag.library.indexing.decoders import DecoderError
+from cotag.extractors.decoders import DecoderError
 from cotag.library.indexing.pipeline import index_files
 from tests.library.fakes import COLOURS, ColourDetector
 

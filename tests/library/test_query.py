@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cotag import CotagError
-from cotag.library.query import And, Not, Or, parse
+from cotag.library.search.query import And, Not, Or, parse
 
 
 @pytest.mark.parametrize(

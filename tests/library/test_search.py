@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cotag import CotagError, Filters, Library
-from cotag.library import fitting, order
-from cotag.library.derived import Shelf
+from cotag.library.scoring import fitting, order
+from cotag.library.store.derived import AppendOnlyArray
 from tests.library.fakes import ColourDetector, open_colours, write_photo
 from tests.library.painted import ids, painted_library
 
@@ -209,8 +209,8 @@ def test_the_cap_per_file_matches_a_loop(pairs, cap):
     assert order.best_capped(scores, files, cap, 2)[:2].tolist() == kept[:2]
 
 
-def test_a_shelf_mends_a_torn_row_and_leaves_no_hole(tmp_path):
-    shelf = Shelf(tmp_path / "slot" / "basis", np.dtype("<f4"))
+def test_a_array_mends_a_torn_row_and_leaves_no_hole(tmp_path):
+    shelf = AppendOnlyArray(tmp_path / "slot" / "basis", np.dtype("<f4"))
 
     def make(rows):
         return np.arange(rows.start, rows.stop, dtype="<f4")

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from cotag.errors import CotagError
-from cotag.library.store import Store
+from cotag.library.store.database import Store
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def test_a_missing_library_is_an_error_and_stays_missing(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [("PRAGMA user_version = 2", "newer cotag"), ("PRAGMA application_id = 7", "not a cotag")],
+    [("PRAGMA user_version = 99", "newer cotag"), ("PRAGMA application_id = 7", "not a cotag")],
 )
 def test_a_newer_or_foreign_database_is_refused_untouched(store, change, message):
     store.close()
@@ -49,7 +49,7 @@ def test_a_failed_transaction_leaves_nothing(store):
     assert store.setting("colour", "none") == "none"
 
 
-def test_a_reader_keeps_its_view_while_even_its_own_thread_writes(store):
+def test_a_reader_keeps_its_snapshot_while_even_its_own_thread_writes(store):
     with store.reading():
         assert store.revision("places") == 0
         store.bump("places")

@@ -8,7 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from cotag import CotagError
-from cotag.library.query import MAX_QUERY
+from cotag.library.search.query import MAX_QUERY
 from cotag.web.access import Access
 from cotag.web.app import create_app
 from cotag.web.inputs import MAX_BODY_BYTES

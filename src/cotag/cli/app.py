@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from cotag.errors import CotagError
+from cotag.interrupts import keeping_interrupts
 
 COMMANDS = (
     "demo", "index", "search", "label", "export", "info", "remove", "relink", "serve", "shots",
@@ -28,7 +29,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with keeping_interrupts():
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
 

@@ -8,15 +8,16 @@ import click
 from cotag.cli import console
 from cotag.errors import CotagError
 
+STOPPED = "Stopped. The files that were finished are kept; run again for the rest."
+
 
 @click.command("index")
 @click.argument(
     "paths",
     type=Path,
     nargs=-1,
-    required=True,
-    metavar="PATH...",
-    help="Videos, photos and folders of them.",
+    metavar="[PATH]...",
+    help="Videos, photos and folders of them. Default: the folders indexed before.",
 )
 @console.library_option
 @console.file_option("--lexicon", help="The concepts to tag, one a line.")
@@ -31,6 +32,9 @@ from cotag.errors import CotagError
     help="Where the detector runs.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Send the files to this Dask scheduler.")
+@click.option(
+    "--skip", default="", metavar="NAMES", help="Extractors to leave out this time, as speech,text."
+)
 def command(
     paths: tuple[Path, ...],
     library: Path | None,
@@ -39,27 +43,32 @@ def command(
     model: str | None,
     device: str,
     scheduler: str | None,
+    skip: str,
 ) -> None:
     """Add new and changed videos and photos to the library."""
     from cotag.library.library import Library
 
     # Checked first, so that a mistyped path makes no library.
-    if not any(path.exists() for path in paths):
+    if paths and not any(path.exists() for path in paths):
         raise CotagError(f"{paths[0]} does not exist")
     try:
-        with Library(library) as opened, console.progress_bars() as progress:
+        with Library(library, create=bool(paths)) as opened, console.progress_bars() as progress:
             report = opened.index(
-                paths,
+                paths or None,
                 lexicon=lexicon,
                 graph=graph,
                 model=model,
                 device=device,
                 scheduler=scheduler,
+                skip=skip.lower().replace(",", " ").split(),
                 progress=progress,
             )
     except KeyboardInterrupt:
-        console.say("Stopped. The files that were finished are kept; run again for the rest.")
+        console.say(STOPPED)
         raise
+    if report.stopped:
+        console.say(STOPPED)
+        raise KeyboardInterrupt
     for problem in report.problems:
         console.say(str(problem))
     if skipped := Counter(report.unsupported).most_common():
@@ -70,7 +79,9 @@ def command(
             f"Offline files embedded from their thumbnails: {report.provisional:,}. "
             "Run `cotag index` when they are back."
         )
-    if not report.usable:
+    for extractor, reason in report.waiting.items():
+        console.say(f"Waiting for the next `cotag index`: {extractor}, because {reason}")
+    if paths and not report.usable:
         raise CotagError("found no video or photo that could be indexed")
     failed = sum(not problem.partial for problem in report.problems)
     print(

@@ -1,7 +1,7 @@
 """What the rest of cotag needs of a detector."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from cotag.arrays import Floats, Picture
 from cotag.detectors.lexicon import Concept
@@ -44,3 +44,14 @@ class Detector(Protocol):
 
     def directions(self, concepts: Sequence[Concept]) -> Floats:
         """Concepts × dimensions."""
+
+
+@runtime_checkable
+class RegionEmbedder(Protocol):
+    """A detector that may also describe the regions of a picture, in the same pass."""
+
+    @property
+    def has_regions(self) -> bool: ...
+
+    def embed_with_regions(self, pictures: Sequence[Picture]) -> tuple[Floats, list[bytes]]:
+        """The result of `embed`, and each picture's packed regions, which may be empty."""

@@ -20,7 +20,7 @@ SECONDS_A_PHOTO = 2
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SearchPair:
     """One search on raw scores and on refined ones."""
 
     query: str
@@ -53,13 +53,13 @@ def make_clip() -> Path:
     return path
 
 
-def compare_searches(library: Library, clip: Path) -> list[Comparison]:
+def compare_searches(library: Library, clip: Path) -> list[SearchPair]:
     """The best shots of the indexed clip for a few queries."""
 
     def search(query: str, raw: bool) -> list[Hit]:
         return library.search(query, top=TOP, raw=raw, all=True, filters=Filters(clip.parent))
 
-    return [Comparison(query, search(query, True), search(query, False)) for query in QUERIES]
+    return [SearchPair(query, search(query, True), search(query, False)) for query in QUERIES]
 
 
 def describe(hit: Hit) -> str:

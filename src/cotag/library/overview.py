@@ -1,54 +1,52 @@
-"""What a library holds, and whether it is being indexed."""
+"""What a library holds, and what of it cannot be reached or read."""
 
 import os
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
-from cotag.library.indexing.lock import is_indexing
-from cotag.library.places import Place, places_of
-from cotag.library.records import Activity, Info, Problem
-from cotag.library.store import Store
-
-
-def activity(store: Store) -> Activity | None:
-    """How far the running `index` is, if one is running."""
-    state = store.setting("activity")
-    # A run that was killed leaves its state behind, but not its lock.
-    return Activity(**state) if state and is_indexing(store) else None
+from cotag.library.records import Info, Problem
+from cotag.library.store import extractions, files, items, labels
+from cotag.library.store.database import DERIVED, Store
+from cotag.library.store.lock import activity
+from cotag.library.store.places import Place, failures, is_place, places_of
+from cotag.library.store.settings import MODEL
+from cotag.media.walk import canonical
 
 
 def info(store: Store, concepts: int) -> Info:
     """Count a library's contents, and look for its files."""
-    with store.reading() as db:
-        files = db.execute("SELECT number, kind, duration, damage FROM files").fetchall()
-        places = places_of(db, [number for number, *_ in files])
-        failures = db.execute("SELECT path, cause FROM failures").fetchall()
-        (items,) = db.execute("SELECT count(*) FROM items").fetchone()
-        (labels,) = db.execute(
-            "SELECT count(value) FROM (SELECT value, max(batch) FROM labels"
-            " GROUP BY concept, fingerprint, start, end)"
-        ).fetchone()
-        model = store.setting("model")
-    problems = [Problem(Path(os.fsdecode(path)), cause, False) for path, cause in failures]
-    problems += [
-        Problem(Path(os.fsdecode(places[number][0].path)), damage, True)
-        for number, *_, damage in files
-        if damage
-    ]
-    kinds = Counter(kind for _, kind, *_ in files)
-    return Info(
-        folder=store.folder,
-        model=model and model["name"],
-        photos=kinds["photo"],
-        videos=kinds["video"],
-        items=items,
-        hours=sum(float(Fraction(duration)) for *_, duration, _ in files if duration) / 3600,
-        concepts=concepts,
-        labels=labels,
-        offline=_offline(list(places.values())),
-        problems=tuple(problems),
-        activity=activity(store),
+    with store.reading():
+        held, model = files.summaries(store), MODEL.get(store)
+        places = places_of(store, [file.number for file in held])
+        faults = [(file.number, file.damage) for file in held if file.damage]
+        partial = [
+            Problem(Path(os.fsdecode(places[number][0].path)), cause, True)
+            for number, cause in faults + extractions.failures(store)
+        ]
+        kinds = Counter(file.kind for file in held)
+        return Info(
+            folder=store.folder,
+            model=model.name if model else None,
+            photos=kinds["photo"],
+            videos=kinds["video"],
+            items=items.count(store),
+            hours=sum(float(Fraction(file.duration)) for file in held if file.duration) / 3600,
+            concepts=concepts,
+            labels=labels.count_in_force(store),
+            offline=_offline(list(places.values())),
+            problems=(*failures(store), *partial),
+            activity=activity(store),
+        )
+
+
+def owns(store: Store, path: str | os.PathLike[str]) -> bool:
+    """Whether a path is one of the library's own files, or indexed media."""
+    real, folder = Path(path).resolve(), store.folder.resolve()
+    return (
+        real.is_relative_to(folder / DERIVED)
+        or (real.parent == folder and real.name.startswith("library.db"))
+        or is_place(store, canonical(path))
     )
 
 

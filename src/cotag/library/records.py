@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 Kind = Literal["photo", "video"]
+Edge = tuple[str, str, float]
+"""Two concepts and how strongly they travel together."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,12 @@ class IndexReport:
     unsupported: dict[str, int] = field(default_factory=dict)
     """The number of other files, by suffix."""
     problems: list[Problem] = field(default_factory=list)
+    extracted: dict[str, int] = field(default_factory=dict)
+    """The number of files that each further extractor has read."""
+    waiting: dict[str, str] = field(default_factory=dict)
+    """The extractors that could not run, each with the reason."""
+    stopped: bool = False
+    """Whether `Library.stop_indexing` cut the run short."""
 
     @property
     def usable(self) -> int:
@@ -165,6 +173,15 @@ class Activity:
     done: int
     total: int
     seconds_left: float | None
+    stage: str = ""
+
+
+@dataclass(frozen=True)
+class IndexedFolder:
+    """A folder that was given to `index`, with the patterns of what to leave out."""
+
+    path: Path
+    exclude: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,17 @@
 """The concepts a library knows: its lexicon, those it borrows as context, and those taught."""
 
 import re
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from cotag.detectors.lexicon import Concept, built_in_lexicon, read_lexicon
 from cotag.errors import CotagError
-from cotag.library.derived import digest
-from cotag.library.store import Store
+from cotag.library.records import Edge
+from cotag.library.store import settings
+from cotag.library.store.database import Store
+from cotag.library.store.derived import digest
+from cotag.library.store.labels import taught_names
 from cotag.models import open_detector
 from cotag.names import concept_key
 from cotag.training.trained_model import is_trained_model
@@ -20,7 +23,6 @@ BUILT_IN, NO_GRAPH = "built-in", "none"
 """In place of a file, these return a library to its defaults."""
 
 Source = str | Path | None
-Edge = tuple[str, str, float]
 
 
 @dataclass(frozen=True)
@@ -35,24 +37,20 @@ class Vocabulary:
 
     @classmethod
     def of(cls, store: Store) -> "Vocabulary":
-        closed = (store.setting("model") or {}).get("lexicon")
+        model, chosen = settings.MODEL.get(store), settings.LEXICON.get(store)
+        closed = tuple(model.lexicon) if model and model.lexicon else None
         known = tuple(map(Concept, closed)) if closed else built_in_lexicon()
-        chosen = tuple(
-            Concept(name, tuple(synonyms), tuple(prompts), category)
-            for name, synonyms, prompts, category in store.setting("lexicon", [])
-        )
         if closed:
             # A lexicon chooses among a trained model's concepts, and cannot add to them.
             chosen = _without(chosen, _without(chosen, known))
         lexicon = chosen or known
-        with store.reading() as db:
-            names = db.execute("SELECT name FROM taught ORDER BY batch, rowid").fetchall()
+        names = taught_names(store)
         return cls(
             lexicon,
             _without(known, lexicon),
-            _without(tuple(Concept(name, category=TAUGHT) for (name,) in names), lexicon),
-            tuple(map(tuple, store.setting("graph", []))),
-            closed and tuple(closed),
+            _without(tuple(Concept(name, category=TAUGHT) for name in names), lexicon),
+            settings.GRAPH.get(store),
+            closed,
         )
 
     @cached_property
@@ -99,32 +97,45 @@ class Vocabulary:
         }
 
 
-def read_choices(lexicon: Source, graph: Source, store: Store, model: Source) -> dict[str, object]:
-    """The settings that a lexicon file and a graph file stand for, checked against the model."""
+@dataclass(frozen=True)
+class VocabularyChange:
+    """Another lexicon, another graph, or both. None leaves one as it is."""
+
+    lexicon: tuple[Concept, ...] | None
+    graph: tuple[Edge, ...] | None
+
+    def apply(self, store: Store) -> None:
+        with store.writing():
+            if self.lexicon is not None:
+                settings.LEXICON.set(store, self.lexicon)
+            if self.graph is not None:
+                settings.GRAPH.set(store, self.graph)
+            store.bump(settings.Revision.LEXICON)
+
+
+def read_change(
+    lexicon: Source, graph: Source, store: Store, model: Source
+) -> VocabularyChange | None:
+    """What a lexicon file and a graph file ask for, checked against the model."""
     if lexicon is None and graph is None:
-        return {}
+        return None
     current = Vocabulary.of(store)
     closed = current.closed and current.field
     if model is not None:
         closed = open_detector(model).lexicon if is_trained_model(model) else None
-    settings: dict[str, object] = {}
     chosen = current.lexicon
     if lexicon is not None:
         chosen = () if str(lexicon) == BUILT_IN else read_lexicon(lexicon)
         if closed and (unknown := _without(chosen, closed)):
             raise CotagError(f'{lexicon}: the trained model does not know "{unknown[0].name}"')
-        settings["lexicon"] = list(map(astuple, chosen))
-    if str(graph) == NO_GRAPH:
-        settings["graph"] = []
-    elif graph is not None:
+    joined: tuple[Edge, ...] | None = () if str(graph) == NO_GRAPH else None
+    if graph is not None and joined is None:
         from cotag.tables.edges import read_edges
 
         edges = read_edges(graph)
         edges.matrix(list(_keys(chosen + (closed or built_in_lexicon()))))
-        settings["graph"] = list(
-            zip(edges.first, edges.second, edges.weights.tolist(), strict=True)
-        )
-    return settings
+        joined = tuple(zip(edges.first, edges.second, edges.weights.tolist(), strict=True))
+    return VocabularyChange(None if lexicon is None else chosen, joined)
 
 
 def _keys(concepts: tuple[Concept, ...]) -> dict[str, None]:

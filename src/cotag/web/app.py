@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 
 from cotag.errors import CotagError
 from cotag.library.library import Library
-from cotag.library.store import NotFound
+from cotag.library.store.database import NotFound
 from cotag.names import plain
 from cotag.web.access import Access
 from cotag.web.guard import Guard

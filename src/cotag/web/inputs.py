@@ -7,10 +7,10 @@ from typing import Annotated
 from fastapi import Depends, Request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from cotag.library.judgements import MAX_NAME
+from cotag.library.labels.batches import MAX_NAME
 from cotag.library.library import Library
-from cotag.library.query import MAX_QUERY
 from cotag.library.records import Filters, Kind
+from cotag.library.search.query import MAX_QUERY
 
 MAX_BODY_BYTES = 2**20
 MAX_ID_LENGTH = 4096

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from cotag.library.indexing.decoders import Decoders
-from cotag.library.store import Store
+from cotag.extractors.decoders import Decoders
+from cotag.library.store.database import Store
 from tests.library.fakes import write_photo, write_video
 from tests.library.indexed import run_here
 
@@ -28,10 +28,10 @@ def decoded(monkeypatch):
     """Decode in this process, which spares starting others, and list the files that are read."""
     names = []
 
-    def run(self, function, receive, media, side):
+    def run(self, function, receive, *arguments):
         if function.__name__ == "read_media":
-            names.append(media.name)
-        return run_here(self, function, receive, media, side)
+            names.append(arguments[0].name)
+        return run_here(self, function, receive, *arguments)
 
     monkeypatch.setattr(Decoders, "run", run)
     return names

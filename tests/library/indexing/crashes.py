@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 
 from cotag import CotagError, Library, models
+from cotag.extractors.decoders import Decoders
 from cotag.library.indexing import workers
-from cotag.library.indexing.decoders import Decoders
-from cotag.library.store import Store
+from cotag.library.store.database import Store
 from tests.library.fakes import COLOURS, ColourDetector, open_colours, write_photo, write_video
 from tests.library.indexed import contents, run_here
 

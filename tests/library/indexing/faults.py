@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from cotag.library.indexing import reading
+from cotag.extractors.pictures import reading
 from tests.library.fakes import ColourDetector
 
 

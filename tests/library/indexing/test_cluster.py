@@ -5,13 +5,12 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 import pytest
 
 from cotag.errors import CotagError
 from cotag.library.indexing import cluster
-from cotag.library.store import Store
+from cotag.library.store.database import Store
 from tests.library.fakes import ColourDetector, write_photo
 from tests.library.indexed import contents, index
 from tests.library.indexing.faults import Gated
@@ -22,7 +21,7 @@ distributed = pytest.importorskip("distributed")
 @pytest.fixture
 def dask(tmp_path):
     """Start `dask scheduler` or `dask worker` on loopback."""
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3])}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with ExitStack() as processes:
 

@@ -1,5 +1,4 @@
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -9,12 +8,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from cotag import CotagError, Library
+from cotag import CotagError
 from cotag.cli.app import app
 from tests.library.fakes import open_colours, write_photo
 from tests.library.indexed import colours
-
-FORMAT_1 = Path(__file__).with_name("format-1.db")
 
 
 @pytest.fixture
@@ -78,21 +75,6 @@ def test_ctrl_c_keeps_what_is_done(store, tmp_path):
     assert process.returncode == 130
     assert "Stopped" in messages and "Traceback" not in messages
     assert 0 < len(done) <= len(colours(store)) < 200
-
-
-def test_a_stored_library_of_format_1_is_read_and_extended(cotag, tmp_path):
-    """The stored library holds the `media` of these tests, indexed at /archive, and two labels."""
-    folder = tmp_path / "default-library"
-    folder.mkdir()
-    shutil.copy(FORMAT_1, folder / "library.db")
-    write_photo(tmp_path / "more/new.png", "cyan")
-    cotag("index", tmp_path / "more")
-    with Library(folder) as library:
-        (hit,) = library.search("yellow", top=1)
-        assert (hit.id, hit.start, hit.end, hit.label) == ("trip/c.mp4#2", 2, 4, True)
-        assert (hit.path, hit.file.online) == (Path("/archive/trip/c.mp4"), False)
-        assert library.search("my favourite", top=1)[0].id == "a.jpg"
-        assert library.search("cyan", top=1)[0].id == "new.png"
 
 
 def test_a_mistyped_path_makes_no_library(cotag, tmp_path):

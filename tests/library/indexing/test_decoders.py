@@ -6,8 +6,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from cotag.library.indexing import analyser, decoders
-from cotag.library.indexing.decoders import DecoderError, Decoders
+from cotag.extractors import decoders
+from cotag.extractors.decoders import DecoderError, Decoders
+from cotag.extractors.pictures import extractor
 from tests.library.fakes import write_photo
 from tests.library.indexed import colours, index
 from tests.library.indexing import faults
@@ -35,7 +36,7 @@ def test_a_hung_process_is_replaced(monkeypatch):
 
 def test_a_crash_costs_its_own_file_only(store, media, monkeypatch):
     write_photo(media / "crash.jpg", "white")
-    monkeypatch.setattr(analyser, "read_media", faults.read_or_crash)
+    monkeypatch.setattr(extractor, "read_media", faults.read_or_crash)
     children = psutil.Process().children()
     (problem,) = index(store, media).problems
     assert (problem.path.name, problem.cause) == ("crash.jpg", "the decoder crashed (Killed)")
@@ -47,7 +48,7 @@ def test_a_stuck_decoder_dies_with_a_script_that_has_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         f"import sys; sys.path.append({str(Path(__file__).parents[3])!r})\n"
-        "from cotag.library.indexing.decoders import Decoders\n"
+        "from cotag.extractors.decoders import Decoders\n"
         "from tests.library.indexing.faults import hang\n"
         "Decoders(1).run(hang, lambda pid: print(pid, flush=True))\n"
     )

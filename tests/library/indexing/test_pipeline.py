@@ -9,10 +9,11 @@ import pytest
 from PIL import Image
 
 from cotag.errors import CotagError
+from cotag.extractors.pictures import reading
 from cotag.library import overview
-from cotag.library.indexing import plan, reading
-from cotag.library.indexing.lock import WAITING
-from cotag.library.store import Store
+from cotag.library.indexing import plan
+from cotag.library.store.database import Store
+from cotag.library.store.lock import WAITING
 from tests.library.fakes import ColourDetector, write_photo, write_video
 from tests.library.indexed import add_label, colours, contents, index, labelled, paths, query
 
@@ -184,7 +185,7 @@ def test_a_repeated_keyframe_is_embedded_once(store, tmp_path):
 
 
 def test_pictures_of_many_files_share_a_batch(store, tmp_path, monkeypatch):
-    monkeypatch.setattr("cotag.library.indexing.encoder.GATHER_SECONDS", 60)
+    monkeypatch.setattr("cotag.extractors.pictures.encoder.GATHER_SECONDS", 60)
     for number in range(32):
         write_photo(tmp_path / f"{number}.png", "red", number)
     detector = Recording(batch=16)

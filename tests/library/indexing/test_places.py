@@ -5,8 +5,10 @@ from fractions import Fraction
 import pytest
 
 from cotag.errors import CotagError
-from cotag.library import overview, places
-from cotag.library.store import NotFound
+from cotag.library import overview
+from cotag.library.indexing import relocation
+from cotag.library.store import files
+from cotag.library.store.database import NotFound
 from tests.library.fakes import write_photo
 from tests.library.indexed import add_label, colours, contents, index, labelled, paths
 
@@ -17,7 +19,7 @@ def test_a_file_and_the_library_are_described(store, media):
     index(store, media)
     add_label(store, "a.jpg")
     add_label(store, "a.jpg")
-    (video,) = places.media_files(store, [3, 99]).values()
+    (video,) = files.media_files(store, [3, 99]).values()
     assert (video.path, video.online, video.codec) == (media / "trip/c.mp4", True, "h264")
     assert (video.width, video.height, video.duration, video.rate) == (96, 64, 4, Fraction(10))
     info = overview.info(store, 7)
@@ -32,7 +34,7 @@ def test_a_missing_folder_is_offline_and_nothing_is_deleted(store, media):
     index(store, media.parent)
     assert contents(store) == before
     assert overview.info(store, 0).offline == {str(media): 3}
-    file = places.media_files(store, [3])[3]
+    file = files.media_files(store, [3])[3]
     assert (file.online, file.disk) == (False, str(media))
 
 
@@ -46,7 +48,7 @@ def test_an_unplugged_disk_is_named_and_remembered_beside_a_backup(store, media,
     assert overview.info(store, 0).offline == {str(media): 2}
     index(store, backup / "trip")
     assert len(paths(store)) == 4
-    assert places.media_files(store, [1])[1].path == backup / "trip/b.png"
+    assert files.media_files(store, [1])[1].path == backup / "trip/b.png"
 
 
 def test_remove_forgets_a_folder_but_not_its_neighbours_copies_or_labels(store, media):
@@ -55,8 +57,8 @@ def test_remove_forgets_a_folder_but_not_its_neighbours_copies_or_labels(store, 
     index(store, media)
     add_label(store, "trip/c.mp4#2")
     with pytest.raises(NotFound, match="tri"):
-        places.remove(store, [media / "a.jpg", media / "tri"])
-    assert places.remove(store, [media / "trip"]) == 1
+        relocation.remove(store, [media / "a.jpg", media / "tri"])
+    assert relocation.remove(store, [media / "trip"]) == 1
     assert list(colours(store)) == ["a.jpg", "trip/b.png", "trip2/d.jpg"]
     assert (store.revision("removals"), labelled(store)) == (1, [])
     index(store, media)
@@ -68,8 +70,8 @@ def test_relink_repoints_the_files_that_are_there(store, media):
     new = media.rename(media.with_name("new"))
     write_photo(new / "trip/b.png", "red blue white")
     with pytest.raises(CotagError, match="none of"):
-        places.relink(store, media, new / "trip")
-    assert places.relink(store, media, new) == 2
+        relocation.relink(store, media, new / "trip")
+    assert relocation.relink(store, media, new) == 2
     assert paths(store) == [str(media / "trip/b.png"), str(new / "a.jpg"), str(new / "trip/c.mp4")]
     assert index(store, new).unchanged == 2
 
@@ -77,13 +79,13 @@ def test_relink_repoints_the_files_that_are_there(store, media):
 def test_relink_to_a_known_copy_or_to_the_same_folder_loses_nothing(store, media):
     copy = shutil.copytree(media, media.with_name("other"))
     index(store, media, copy)
-    places.relink(store, media, copy)
-    places.relink(store, copy, copy)
+    relocation.relink(store, media, copy)
+    relocation.relink(store, copy, copy)
     assert paths(store) == [str(copy / name) for name in ("a.jpg", "trip/b.png", "trip/c.mp4")]
 
 
 def test_a_folder_that_became_a_link_can_be_relinked_and_removed_by_its_old_name(store, media):
     index(store, media)
     media.symlink_to(media.rename(media.with_name("new")))
-    assert places.relink(store, media, media.with_name("new")) == 3
-    assert places.remove(store, [media]) == 3
+    assert relocation.relink(store, media, media.with_name("new")) == 3
+    assert relocation.remove(store, [media]) == 3

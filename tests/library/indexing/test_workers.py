@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cotag.extractors.pictures.extractor import _Budget
 from cotag.library.indexing import workers
-from cotag.library.indexing.analyser import _Budget
 from cotag.library.indexing.workers import analyse_in_order
 
 

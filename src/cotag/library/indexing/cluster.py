@@ -1,40 +1,50 @@
-"""Workers on a Dask cluster. Each runs the analyser of one machine; only the client writes."""
+"""Workers on a Dask cluster. Each does the work of one machine; only the client writes."""
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cotag.arrays import Floats
 from cotag.errors import CotagError
-from cotag.library.indexing.analyser import Analyser
-from cotag.library.indexing.results import Failure, Model, Outcome
-from cotag.library.indexing.workers import ModelChoice, OnShare, detector_for
+from cotag.extractors.decoders import DecoderError
+from cotag.extractors.pictures.evidence import Embedding, Failure, ModelInfo, Outcome
+from cotag.extractors.protocol import Checkpoint, PortableExtractor, SourceFile
+from cotag.library.indexing.workers import (
+    LocalReaders,
+    LocalWorkers,
+    ModelChoice,
+    OnCheckpoint,
+    OnShare,
+    detector_for,
+)
 from cotag.media.walk import MediaPath
 from cotag.progress import Progress
 
 CONNECT_SECONDS = 10
 WAITING = "Waiting for a worker to open the model"
+KILLED = "every worker that tried it died"
+PHOTOS_A_TASK = 32
+"""Dask handles a few hundred tasks a second, so photos share them."""
+GATHER_SECONDS = 0.05
 
-_analysers: dict[tuple[str, str], Analyser] = {}
+_opened: dict[object, Any] = {}
 _opening = threading.Lock()
 
 
-class ClusterWorkers:
-    """The workers of a scheduler. They must see the files and the model at the same paths."""
+class _Scheduler:
+    """A connection to a scheduler, made once a worker has run `first`."""
 
-    def __init__(self, address: str, model: ModelChoice, device: str, progress: Progress) -> None:
+    def __init__(self, address: str, first: Callable[[], Any], progress: Progress) -> None:
         try:
             from distributed import Client
             from distributed.utils import silence_logging_cmgr
         except ImportError:
             raise CotagError("a cluster needs Dask: install cotag with its `dask` extra") from None
         self._address = address
-        if isinstance(model, str | Path) and Path(model).is_dir():
-            model = Path(model).absolute()
         with ExitStack() as opened:
             # Dask logs a traceback for each of the faults that are explained here.
             opened.enter_context(silence_logging_cmgr(logging.CRITICAL))
@@ -44,41 +54,37 @@ class ClusterWorkers:
                 raise CotagError(f"no Dask scheduler answers at {address}: {error}") from error
             opened.callback(self._client.close)
             progress(WAITING, 0, 1)
-            with self._explained():
-                self.model: Model = self._client.submit(_open, model, device, pure=False).result()
+            self.answer = self.call(first)
             progress(WAITING, 1, 1)
-            self.width: int = sum(self._client.nthreads().values())
-            self._opened = opened.pop_all()
-        self._choice = (model, device, self.model.identity)
+            self.threads: int = sum(self._client.nthreads().values())
+            self.close = opened.pop_all().close
 
-    def submit(self, media: MediaPath, on_share: OnShare) -> Future[Outcome]:
+    def call(self, work: Callable[[], Any]) -> Any:
+        """Run a function on a worker, and wait for it."""
+        with self._explained():
+            return self._client.submit(work, pure=False).result()
+
+    def start(
+        self, work: Callable[[], Any], futures: Sequence[Future[Any]], results: Callable[[Any], Any]
+    ) -> None:
+        """Run a function, and finish `futures` with `results` of its value, or of None if it kills
+        every worker that tries it."""
         from distributed import KilledWorker
-
-        outcome = Future[Outcome]()
 
         def collect(task: Any) -> None:
             try:
                 with self._explained():
-                    outcome.set_result(task.result())
-            except KilledWorker:
-                outcome.set_result(Failure("every worker that tried it died"))
+                    killed = isinstance(task.exception(), KilledWorker)
+                    values = results(None if killed else task.result())
             except Exception as error:
-                outcome.set_exception(error)
+                for future in futures:
+                    future.set_exception(error)
+            else:
+                for future, value in zip(futures, values, strict=True):
+                    future.set_result(value)
 
         with self._explained():
-            self._client.submit(_analyse, *self._choice, media, pure=False).add_done_callback(
-                collect
-            )
-        return outcome
-
-    def embed(self, thumbnails: Sequence[bytes]) -> Floats:
-        with self._explained():
-            task = self._client.submit(_embed, *self._choice, thumbnails, pure=False)
-            embeddings: Floats = task.result()
-        return embeddings
-
-    def close(self) -> None:
-        self._opened.close()
+            self._client.submit(work, pure=False).add_done_callback(collect)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -92,29 +98,113 @@ class ClusterWorkers:
             ) from error
 
 
-def _open(model: ModelChoice, device: str) -> Model:
-    return Model.of(detector_for(model, device))
+class ClusterWorkers:
+    """The workers of a scheduler. They must see the files and the model at the same paths."""
+
+    def __init__(self, address: str, model: ModelChoice, device: str, progress: Progress) -> None:
+        if isinstance(model, str | Path) and Path(model).is_dir():
+            model = Path(model).absolute()
+        self._scheduler = _Scheduler(address, partial(_describe, model, device), progress)
+        self.model: ModelInfo = self._scheduler.answer
+        self.width = self._scheduler.threads * PHOTOS_A_TASK
+        self._choice = (model, device, self.model.identity)
+        self._gathered: dict[Future[Outcome], MediaPath] = {}
+        self._gathering = threading.RLock()
+
+    def submit(self, media: MediaPath, on_share: OnShare) -> Future[Outcome]:
+        outcome = Future[Outcome]()
+        with self._gathering:
+            self._gathered[outcome] = media
+            if media.kind != "photo" or len(self._gathered) == PHOTOS_A_TASK:
+                self._send()
+            elif len(self._gathered) == 1:
+                threading.Timer(GATHER_SECONDS, self._send).start()
+        return outcome
+
+    def embed(self, thumbnails: Sequence[bytes]) -> list[Embedding]:
+        return list(self._scheduler.call(partial(_embed, *self._choice, thumbnails)))
+
+    def close(self) -> None:
+        self._scheduler.close()
+
+    def _send(self) -> None:
+        with self._gathering:
+            futures, files = list(self._gathered), list(self._gathered.values())
+            self._gathered = {}
+        try:
+            if files:
+                work, killed = (
+                    partial(_analyse, *self._choice, files),
+                    [Failure(KILLED)] * len(files),
+                )
+                self._scheduler.start(work, futures, lambda outcomes: outcomes or killed)
+        except CotagError as error:
+            for future in futures:
+                future.set_exception(error)
 
 
-def _analyse(model: ModelChoice, device: str, identity: str, media: MediaPath) -> Outcome:
-    return _analyser(model, device, identity).analyse(media)
+class ClusterReaders:
+    """The workers of a scheduler. A file's checkpoints arrive when all of it is read."""
+
+    def __init__(self, address: str, extractor: PortableExtractor[Any], progress: Progress) -> None:
+        self._scheduler = _Scheduler(address, extractor.prepare, progress)
+        self.width, self._extractor = self._scheduler.threads, extractor
+
+    def submit(self, file: SourceFile, on_checkpoint: OnCheckpoint) -> Future[Any]:
+        def results(answer: tuple[list[Checkpoint[Any]], Any] | None) -> list[Any]:
+            checkpoints, evidence = answer or ([], DecoderError(KILLED))
+            for checkpoint in checkpoints:
+                on_checkpoint(checkpoint)
+            return [evidence]
+
+        future = Future[Any]()
+        self._scheduler.start(partial(_extract, self._extractor, file), [future], results)
+        return future
+
+    def close(self) -> None:
+        self._scheduler.close()
 
 
-def _embed(model: ModelChoice, device: str, identity: str, thumbnails: Sequence[bytes]) -> Floats:
-    return _analyser(model, device, identity).embed(thumbnails)
+def _describe(model: ModelChoice, device: str) -> ModelInfo:
+    return ModelInfo.of(detector_for(model, device))
 
 
-def _analyser(model: ModelChoice, device: str, identity: str) -> Analyser:
-    """This worker's analyser, which its threads share and later runs reuse."""
+def _analyse(
+    model: ModelChoice, device: str, identity: str, files: Sequence[MediaPath]
+) -> list[Outcome]:
+    workers = _workers(model, device, identity)
+    return [job.result() for job in [workers.submit(media, lambda *_: None) for media in files]]
+
+
+def _embed(
+    model: ModelChoice, device: str, identity: str, thumbnails: Sequence[bytes]
+) -> list[Embedding]:
+    return _workers(model, device, identity).embed(thumbnails)
+
+
+def _extract(
+    extractor: PortableExtractor[Any], file: SourceFile
+) -> tuple[list[Checkpoint[Any]], Any]:
+    checkpoints: list[Checkpoint[Any]] = []
+    readers = _shared(extractor, partial(LocalReaders, extractor))
+    return checkpoints, readers.submit(file, checkpoints.append).result()
+
+
+def _workers(model: ModelChoice, device: str, identity: str) -> LocalWorkers:
+    workers: LocalWorkers = _shared((identity, device), partial(LocalWorkers, model, device))
+    if workers.model.identity != identity:
+        raise CotagError(
+            f"one worker opens {workers.model.name} as {workers.model.identity}, another as "
+            f"{identity}; give all workers the same cotag, model and device"
+        )
+    return workers
+
+
+def _shared(key: object, make: Callable[[int], Any]) -> Any:
+    """What this worker made, from its number of threads, for all of them and for later runs."""
     from distributed import get_worker
 
     with _opening:
-        if (identity, device) not in _analysers:
-            worker, detector = get_worker(), detector_for(model, device)
-            if detector.identity != identity:
-                raise CotagError(
-                    f"the worker at {worker.address} opens {detector.name} as {detector.identity}, "
-                    f"another as {identity}; give all workers the same cotag, model and device"
-                )
-            _analysers[identity, device] = Analyser(detector, worker.state.nthreads)
-        return _analysers[identity, device]
+        if key not in _opened:
+            _opened[key] = make(get_worker().state.nthreads)
+        return _opened[key]

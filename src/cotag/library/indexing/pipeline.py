@@ -1,89 +1,166 @@
-"""One run of `index`, from paths to stored items."""
+"""One run of `index`, from paths to stored items and the evidence of every extractor."""
 
 import math
 import os
 import time
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import joblib
 
 from cotag.errors import CotagError
+from cotag.extractors.pictures.evidence import Failure, Outcome
+from cotag.interrupts import keeping_interrupts
 from cotag.library.indexing import reembedding, writer
-from cotag.library.indexing.cluster import ClusterWorkers
-from cotag.library.indexing.lock import indexing
+from cotag.library.indexing.cluster import ClusterReaders, ClusterWorkers
+from cotag.library.indexing.extraction import Stage, run_stage, source_files
 from cotag.library.indexing.plan import Plan, make_plan
-from cotag.library.indexing.results import Failure, Outcome
 from cotag.library.indexing.tracker import Tracker
-from cotag.library.indexing.workers import LocalWorkers, ModelChoice, Workers, analyse_in_order
-from cotag.library.records import IndexReport, Problem
-from cotag.library.store import Store
+from cotag.library.indexing.workers import (
+    LocalReaders,
+    LocalWorkers,
+    ModelChoice,
+    Readers,
+    Workers,
+    analyse_in_order,
+)
+from cotag.library.records import IndexedFolder, IndexReport, Problem
+from cotag.library.scoring.snapshot import Snapshot
+from cotag.library.store import places
+from cotag.library.store.database import Store
+from cotag.library.store.lock import Stopped, indexing
+from cotag.library.store.settings import MODEL
+from cotag.library.vocabulary import VocabularyChange
 from cotag.media.walk import Found, MediaPath, canonical, find_media
 from cotag.progress import Progress, silent
 
 ANNOUNCE_SECONDS = 20
+REFRESH_GROWTH = 1.5
+"""During an `index`, scores are derived each time the library has grown by this factor."""
+
+
+@dataclass
+class ScoreRefresher:
+    """Keeps scores in step with a run. Its `change` waits until the run has something to show."""
+
+    store: Store
+    open_snapshot: Callable[[], AbstractContextManager[Snapshot]]
+    change: VocabularyChange | None
+    progress: Progress
+    scored_items: int = 0
+
+    def on_items(self, growth: float = REFRESH_GROWTH) -> None:
+        if self.change:
+            self.change.apply(self.store)
+            self.change = None
+        with self.open_snapshot() as snapshot:
+            if len(snapshot.catalogue) >= growth * self.scored_items:
+                snapshot.refresh_scores(self.progress)
+                self.scored_items = len(snapshot.catalogue)
+
+    def finish(self, succeeded: bool) -> None:
+        self.change = self.change if succeeded else None
+        self.on_items(growth=0)
+
+
+@dataclass(frozen=True)
+class _Machines:
+    """Where a run's work is done."""
+
+    device: str
+    scheduler: str | None
+    progress: Progress
+
+    def workers(self, model: ModelChoice) -> Workers:
+        if self.scheduler:
+            return ClusterWorkers(self.scheduler, model, self.device, self.progress)
+        return LocalWorkers(model, self.device, joblib.cpu_count())
+
+    def readers(self, stage: Stage[Any]) -> Readers:
+        if self.scheduler and stage.costly:
+            return ClusterReaders(self.scheduler, stage.extractor, self.progress)
+        return LocalReaders(stage.extractor, joblib.cpu_count())
 
 
 def index_files(
     store: Store,
-    paths: Iterable[str | os.PathLike[str]],
+    paths: Iterable[str | os.PathLike[str]] | None,
     *,
     model: ModelChoice = None,
     device: str = "auto",
     scheduler: str | None = None,
+    stages: Sequence[Stage[Any]] = (),
     progress: Progress = silent,
     on_items: Callable[[], None] = lambda: None,
+    on_pictures: Callable[[bool], None] = lambda succeeded: None,
 ) -> IndexReport:
     """Add the new and changed media under some paths, after any other run has ended.
 
-    Without `model`, a library keeps the one it has. `on_items` is called outside any transaction
-    once the first items are stored, and then every `ANNOUNCE_SECONDS` while more arrive.
+    Without `paths`, those of the indexed folders that are there. Without `model`, a library keeps
+    the one it has. `on_items` is called outside any transaction once the first items are stored,
+    and then every `ANNOUNCE_SECONDS` while more arrive; `on_pictures` before the `stages` run.
     """
-    roots = [canonical(path) for path in paths]
-    with indexing(store, progress):
-        store.set_setting("activity", None)
-        found = find_media(roots, skip=store.folder)
-        plan = make_plan(store, found.files, progress)
-        report = _begin(store, roots, found, plan)
-        if model is None and not plan.new and not reembedding.returned_files(store):
-            return report
-        kept = store.setting("model") if model is None else None
-        model = kept["name"] if kept else model
-        with closing(_open_workers(model, device, scheduler, progress)) as workers:
-            if kept and kept["identity"] != workers.model.identity:
-                raise CotagError(
-                    f"{model} no longer gives the embeddings that {store.folder} holds; to embed "
-                    "the whole library again, name it with --model"
-                )
-            report.provisional = reembedding.use_model(store, workers, progress)
-            _add_new(store, workers, plan, report, progress, on_items)
+    report = IndexReport()
+    try:
+        with keeping_interrupts(), indexing(store, progress) as progress:
+            known = (folder.path for folder in places.folders(store) if folder.path.exists())
+            roots = [canonical(path) for path in (known if paths is None else paths)]
+            machines = _Machines(device, scheduler, progress)
+            found = find_media(roots, skip=store.folder)
+            plan = make_plan(store, found.files, progress)
+            _begin(store, roots, found, plan, report)
+            if model is not None or plan.new or reembedding.is_due(store):
+                _add_pictures(store, machines, model, plan, report, on_items)
+            on_pictures(bool(report.usable or not roots))
+            numbers = {n for root in roots for n in places.files_under(store, root) if stages}
+            walked = source_files(store, places.places_of(store, numbers))
+            for stage in stages:
+                run_stage(store, stage, walked, machines.readers, report, progress)
+    except Stopped:
+        report.stopped = True
     return report
 
 
-def _begin(store: Store, roots: list[Path], found: Found, plan: Plan) -> IndexReport:
+def _begin(store: Store, roots: list[Path], found: Found, plan: Plan, report: IndexReport) -> None:
     """Record all that needs no decoding."""
+    pending = {media.path for media in plan.new}
     with store.writing():
-        writer.clear_failures(store, roots, {media.path for media in plan.new})
+        for root in roots:
+            failed = {problem.path for problem in places.failures(store, root)}
+            places.drop_failures(store, failed - pending)
+            if root.is_dir():
+                places.add_folder(store, IndexedFolder(root))
         for path, cause in found.unreadable.items():
             if os.path.lexists(path):
-                writer.add_failure(store, path, cause)
+                places.add_failure(store, path, cause)
         if plan.known:
             writer.add_places(store, plan.known)
-    return IndexReport(
-        unchanged=plan.unchanged,
-        recognised=len(plan.known),
-        unsupported=dict(found.unsupported),
-        problems=[Problem(path, cause, False) for path, cause in found.unreadable.items()],
-    )
+    report.unchanged, report.recognised = plan.unchanged, len(plan.known)
+    report.unsupported = dict(found.unsupported)
+    report.problems += [Problem(path, cause, False) for path, cause in found.unreadable.items()]
 
 
-def _open_workers(
-    model: ModelChoice, device: str, scheduler: str | None, progress: Progress
-) -> Workers:
-    if scheduler:
-        return ClusterWorkers(scheduler, model, device, progress)
-    return LocalWorkers(model, device, joblib.cpu_count())
+def _add_pictures(
+    store: Store,
+    machines: _Machines,
+    model: ModelChoice,
+    plan: Plan,
+    report: IndexReport,
+    on_items: Callable[[], None],
+) -> None:
+    kept, progress = MODEL.get(store) if model is None else None, machines.progress
+    with closing(machines.workers(kept.name if kept else model)) as workers:
+        if kept and kept.identity != workers.model.identity:
+            raise CotagError(
+                f"{kept.name} no longer gives the embeddings that {store.folder} holds; to embed "
+                "the whole library again, name it with --model"
+            )
+        report.provisional = reembedding.use_model(store, workers, progress)
+        _add_new(store, workers, plan, report, progress, on_items)
+        reembedding.catch_up(store, workers, progress)
 
 
 def _add_new(
@@ -95,16 +172,17 @@ def _add_new(
     on_items: Callable[[], None],
 ) -> None:
     # Photos are quick, so they do not queue behind a long video.
-    files = sorted(plan.new, key=lambda media: media.kind == "video")
+    files = sorted(plan.new, key=lambda media: media.kind != "photo")
     tracker = Tracker(store, "Indexing", files, progress)
-    announced, due = 0, 0.0
+    announced, due, written = 0, 0.0, set[MediaPath]()
 
     def write(outcomes: list[tuple[MediaPath, Outcome]]) -> None:
         nonlocal announced, due
-        if outcomes:
+        if outcomes := [each for each in outcomes if each[0] not in written]:
             with store.writing():
                 for media, outcome in outcomes:
                     _record(store, [media, *plan.new[media]], outcome, report)
+            written.update(media for media, _ in outcomes)
         tracker.finish(media for media, _ in outcomes)
         if report.items > announced and time.monotonic() >= due:
             # If Ctrl-C cuts this call short, the last delivery must not repeat it.
@@ -118,7 +196,7 @@ def _add_new(
 def _record(store: Store, copies: list[MediaPath], outcome: Outcome, report: IndexReport) -> None:
     if isinstance(outcome, Failure):
         for media in copies:
-            writer.add_failure(store, media.path, outcome.cause)
+            places.add_failure(store, media.path, outcome.cause)
             report.problems.append(Problem(media.path, outcome.cause, False))
         return
     writer.add_file(store, copies, outcome)

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from cotag.library.indexing.fingerprints import fingerprint, sketch
-from cotag.library.store import Store
+from cotag.library.store.database import Store
+from cotag.library.store.files import with_sketch
+from cotag.library.store.places import sightings
+from cotag.media.fingerprints import fingerprint, sketch
 from cotag.media.walk import MediaPath
 from cotag.progress import Progress
 
@@ -28,8 +30,7 @@ class Plan:
 
 def make_plan(store: Store, files: Sequence[MediaPath], progress: Progress) -> Plan:
     """Compare files with the library and each other, reading only those that share a size."""
-    with store.reading() as db:
-        seen = set(db.execute("SELECT path, size, modified_ns FROM places"))
+    seen = sightings(store)
     pending = [m for m in files if (os.fsencode(m.path), m.size, m.modified_ns) not in seen]
     sizes = Counter(media.size for media in pending) + Counter(size for _, size, _ in seen)
     plan = Plan(len(files) - len(pending))
@@ -63,12 +64,7 @@ class _Contents:
     def match(self, media: MediaPath) -> int | MediaPath:
         """The number of the library's file with this content, or else the first file met."""
         outline, large = sketch(media.path, media.size), media.size >= LARGE_BYTES
-        with self._store.reading() as db:
-            alike = db.execute(
-                "SELECT number, fingerprint, modified_ns FROM files JOIN places ON file = number"
-                " WHERE sketch = ?",
-                (outline,),
-            ).fetchall()
+        alike = with_sketch(self._store, outline)
         numbers: list[int] = [n for n, _, time in alike if large and time == media.modified_ns]
         numbers = numbers or [n for n, mark, _ in alike if mark == self._fingerprint(media.path)]
         if numbers:

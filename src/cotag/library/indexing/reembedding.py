@@ -1,85 +1,78 @@
-"""Embedding a library's items again, for another model. Items, ids and labels stay as they are.
+"""Embedding a library's items again: for another model, or for a newer picture extractor.
 
-New embeddings gather in the table `staged` and replace the old ones in one transaction, so a
-reader never sees two models, and a change that was interrupted goes on where it stopped.
+Items, ids and labels stay as they are. New embeddings gather in the table `staged` and replace the
+old ones in one transaction, so a reader never sees two models, and a change that was interrupted
+goes on where it stopped.
 """
 
-import os
-import secrets
-from collections.abc import Iterable
-from dataclasses import asdict
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from cotag.arrays import Floats
-from cotag.library.indexing.results import Analysis, Model, Outcome
+from cotag.extractors.pictures.evidence import EXTRACTOR, VERSION, Analysis, ModelInfo, Outcome
+from cotag.library.indexing.extraction import readable
 from cotag.library.indexing.tracker import Tracker
 from cotag.library.indexing.workers import Workers, analyse_in_order
-from cotag.library.places import places_of
-from cotag.library.store import Store
+from cotag.library.store import extractions, items
+from cotag.library.store.database import Store
+from cotag.library.store.settings import MODEL
 from cotag.media.walk import MediaPath
 from cotag.progress import Progress
 
-UNSTAGED = (
-    "EXISTS (SELECT 1 FROM items WHERE file = number AND row NOT IN (SELECT row FROM staged))"
-)
 THUMBNAILS_AT_ONCE = 256
 
 
-def returned_files(store: Store) -> dict[MediaPath, int]:
-    """The files whose embeddings come from thumbnails, and that can be read again."""
-    return _reachable(store, "provisional")
+def is_due(store: Store) -> bool:
+    """Whether `catch_up` has any work."""
+    return bool(_outdated(store) or readable(store, items.provisional_files(store)))
 
 
 def use_model(store: Store, workers: Workers, progress: Progress) -> int:
-    """Make the workers' model the library's, and embed again the files that have returned.
+    """Make the workers' model the library's.
 
     Returns how many files a change of model had to embed from their thumbnails.
     """
-    current = store.setting("model")
-    if current and current["identity"] != workers.model.identity:
-        _begin(store, workers.model)
-        _stage_files(store, workers, _reachable(store, UNSTAGED), progress)
-        _stage_thumbnails(store, workers, progress)
-        return _swap(store, workers.model)
-    store.set_setting("model", asdict(workers.model))
-    if files := returned_files(store):
-        _begin(store, workers.model)
-        _stage_files(store, workers, files, progress)
-        if len(_reachable(store, f"provisional AND {UNSTAGED}")) < len(files):
-            _swap(store, workers.model)
-    return 0
+    current = MODEL.get(store)
+    if not current or current.identity == workers.model.identity:
+        MODEL.set(store, workers.model)
+        return 0
+    items.begin_staging(store, workers.model)
+    _stage_files(store, workers, items.unstaged_files(store), progress)
+    _stage_thumbnails(store, workers, items.unstaged_files(store), progress, keep_vectors=False)
+    _swap(store, workers.model)
+    return len(items.provisional_files(store))
 
 
-def _reachable(store: Store, condition: str) -> dict[MediaPath, int]:
-    with store.reading() as db:
-        kinds = dict(db.execute(f"SELECT number, kind FROM files WHERE {condition}"))
-        places = places_of(db, kinds)
-    files = {}
-    for number, kind in kinds.items():
-        if place := next((place for place in places[number] if place.state()[1]), None):
-            path = Path(os.fsdecode(place.path))
-            files[MediaPath(path, place.name, kind, place.size, place.modified_ns)] = number
-    return files
+def catch_up(store: Store, workers: Workers, progress: Progress) -> None:
+    """Give older items their regions, and embed from their files those that were offline."""
+    if not workers.model.has_regions:
+        extractions.record_all(store, EXTRACTOR, VERSION)
+    outdated, returned = _outdated(store), readable(store, items.provisional_files(store))
+    if not (outdated or returned):
+        return
+    items.begin_staging(store, workers.model)
+    _stage_files(store, workers, items.unstaged_files(store, {*outdated, *returned}), progress)
+    offline = items.unstaged_files(store, outdated)
+    _stage_thumbnails(store, workers, offline, progress, keep_vectors=True)
+    if outdated or len(items.unstaged_files(store, returned)) < len(returned):
+        _swap(store, workers.model)
 
 
-def _begin(store: Store, model: Model) -> None:
-    with store.writing() as db:
-        if store.setting("staged") != model.identity:
-            db.execute("DELETE FROM staged")
-            store.set_setting("staged", model.identity)
+def _outdated(store: Store) -> list[int]:
+    return extractions.missing(store, EXTRACTOR, VERSION, ("photo", "video"))
 
 
-def _stage_files(
-    store: Store, workers: Workers, numbers: dict[MediaPath, int], progress: Progress
-) -> None:
+def _stage_files(store: Store, workers: Workers, files: Sequence[int], progress: Progress) -> None:
+    numbers = {media: number for number, media in readable(store, files).items()}
     tracker = Tracker(store, "Embedding again", numbers, progress)
 
     def stage(outcomes: list[tuple[MediaPath, Outcome]]) -> None:
-        for media, outcome in outcomes:
-            if isinstance(outcome, Analysis):
-                _stage_analysis(store, numbers[media], outcome)
+        if outcomes:
+            with store.writing():
+                for media, outcome in outcomes:
+                    if isinstance(outcome, Analysis):
+                        _stage_analysis(store, numbers[media], outcome)
         tracker.finish(media for media, _ in outcomes)
 
     analyse_in_order(workers, numbers, tracker.on_share, stage)
@@ -87,48 +80,29 @@ def _stage_files(
 
 def _stage_analysis(store: Store, number: int, analysis: Analysis) -> None:
     """Each item takes the part that spans its keyframe, in case the parts now differ."""
-    with store.reading() as db:
-        items = db.execute("SELECT row, key_time FROM items WHERE file = ?", (number,)).fetchall()
+    stored = items.items_of(store, number)
     starts = [item.start or 0 for item in analysis.items[1:]]
-    parts = np.searchsorted(starts, [time or 0 for _, time in items], side="right")
-    _stage(store, [row for row, _ in items], analysis.embeddings[parts], provisional=False)
+    parts = np.searchsorted(starts, [item.key_time or 0 for item in stored.values()], side="right")
+    embeddings = [analysis.embeddings[part] for part in parts]
+    items.stage(store, dict(zip(stored, embeddings, strict=True)), provisional=False)
 
 
-def _stage_thumbnails(store: Store, workers: Workers, progress: Progress) -> None:
-    with store.reading() as db:
-        rows = [row for (row,) in db.execute("SELECT row FROM items EXCEPT SELECT row FROM staged")]
+def _stage_thumbnails(
+    store: Store, workers: Workers, files: Sequence[int], progress: Progress, *, keep_vectors: bool
+) -> None:
+    rows = items.unstaged_rows(store, files)
     for start in range(0, len(rows), THUMBNAILS_AT_ONCE):
         some = rows[start : start + THUMBNAILS_AT_ONCE]
-        with store.reading() as db:
-            marks = ", ".join("?" * len(some))
-            jpegs = dict(
-                db.execute(f"SELECT row, jpeg FROM thumbnails WHERE row IN ({marks})", some)
-            )
-        if jpegs:
-            _stage(store, jpegs, workers.embed(list(jpegs.values())), provisional=True)
+        if jpegs := items.thumbnails(store, some):
+            embeddings = dict(zip(jpegs, workers.embed(list(jpegs.values())), strict=True))
+            if keep_vectors:
+                kept = items.vectors(store, jpegs)
+                embeddings = {row: replace(embeddings[row], vector=kept[row]) for row in kept}
+            items.stage(store, embeddings, provisional=True)
         progress("Embedding the thumbnails of offline files", start + len(some), len(rows))
 
 
-def _stage(store: Store, rows: Iterable[int], vectors: Floats, *, provisional: bool) -> None:
-    with store.writing() as db:
-        # Selecting passes over an item that was removed meanwhile.
-        db.executemany(
-            "REPLACE INTO staged SELECT row, ?, ? FROM items WHERE row = ?",
-            [(v.tobytes(), provisional, row) for row, v in zip(rows, vectors, strict=True)],
-        )
-
-
-def _swap(store: Store, model: Model) -> int:
-    with store.writing() as db:
-        db.execute(
-            "UPDATE embeddings SET vector = s.vector FROM staged s WHERE s.row = embeddings.row"
-        )
-        db.execute(
-            "UPDATE files SET provisional = worst FROM (SELECT file, max(provisional) AS worst"
-            " FROM staged JOIN items USING (row) GROUP BY file) WHERE file = number"
-        )
-        db.execute("DELETE FROM staged")
-        store.set_setting("model", asdict(model))
-        store.set_setting("epoch", secrets.token_hex(8))
-        count: int = db.execute("SELECT count(*) FROM files WHERE provisional").fetchone()[0]
-    return count
+def _swap(store: Store, model: ModelInfo) -> None:
+    with store.writing():
+        items.adopt_staged(store, model)
+        extractions.record_all(store, EXTRACTOR, VERSION)

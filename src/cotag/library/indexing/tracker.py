@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Collection, Iterable
-from dataclasses import asdict
 
 from cotag.library.records import Activity
-from cotag.library.store import Store
+from cotag.library.store.database import Store
+from cotag.library.store.settings import ACTIVITY
 from cotag.media.walk import MediaPath
 from cotag.progress import Progress
 
@@ -54,4 +54,4 @@ class Tracker:
             left = (
                 max(sum(self._total.values()) / work - 1, 0) * (now - self._start) if work else None
             )
-            self._store.set_setting("activity", asdict(Activity(self._finished, self._files, left)))
+            ACTIVITY.set(self._store, Activity(self._finished, self._files, left, self._task))

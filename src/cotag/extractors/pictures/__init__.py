@@ -1,0 +1,1 @@
+"""The first extractor: a file's items, with their thumbnails and embeddings."""

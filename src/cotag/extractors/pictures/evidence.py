@@ -1,0 +1,104 @@
+"""What the picture extractor finds in a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cotag.arrays import Picture
+from cotag.detectors.protocol import Detector, RegionEmbedder
+
+EXTRACTOR = "pictures"
+VERSION = 2
+"""Version 1 gave no regions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A photo, or a part of a shot with its times in seconds."""
+
+    thumbnail: bytes
+    shot: int | None = None
+    start: float | None = None
+    end: float | None = None
+    key_time: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    """A picture's vector in little-endian half precision, and its packed regions if it has any."""
+
+    vector: bytes
+    regions: bytes = b""
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    """An item with the picture to embed, or with the index of the earlier item that it repeats."""
+
+    item: Item
+    picture: Picture | int
+
+
+@dataclass(frozen=True)
+class Description:
+    """A file's columns in the table `files`."""
+
+    fingerprint: str
+    sketch: str
+    kind: str
+    width: int
+    height: int
+    recorded: str | None
+    duration: str | None = None
+    rate: str | None = None
+    codec: str | None = None
+    timecode: str | None = None
+    reel: str | None = None
+    audio_channels: int = 0
+    audio_rate: int = 0
+    damage: str | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """All that a library keeps of a file's pictures, with an embedding for each item."""
+
+    description: Description
+    items: list[Item]
+    embeddings: list[Embedding]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a file could not be read."""
+
+    cause: str
+
+
+Outcome = Analysis | Failure
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """What a library notes of its detector."""
+
+    name: str
+    identity: str
+    scale: float
+    bias: float
+    dimensions: int
+    lexicon: list[str] | None
+    has_regions: bool = False
+
+    @classmethod
+    def of(cls, detector: Detector) -> "ModelInfo":
+        """Describing a detector loads it, which on first use may mean a download."""
+        _, dimensions = detector.embed(
+            [np.zeros((detector.side, detector.side, 3), np.uint8)]
+        ).shape
+        names = detector.lexicon and [concept.name for concept in detector.lexicon]
+        scale, bias = float(detector.scale), float(detector.bias)
+        has_regions = isinstance(detector, RegionEmbedder) and detector.has_regions
+        return cls(
+            detector.name, detector.identity, scale, bias, dimensions, names or None, has_regions
+        )

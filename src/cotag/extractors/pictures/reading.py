@@ -1,0 +1,124 @@
+"""What runs in a decoder: from a file to its keyframes, thumbnails and description."""
+
+import io
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+
+from PIL import Image
+
+from cotag.arrays import Picture
+from cotag.errors import CotagError
+from cotag.extractors.decoders import Send
+from cotag.extractors.pictures.evidence import Description, Item, Keyframe
+from cotag.media.decoding.video import Video, open_video
+from cotag.media.fingerprints import fingerprint, sketch
+from cotag.media.photos import FORMATS, read_photo
+from cotag.media.shots.parts import read_parts
+from cotag.media.walk import MediaPath
+
+THUMBNAIL_SIDE = 320
+THUMBNAIL_QUALITY = 70
+PULSE_SECONDS = 0.25
+# Measured with 8 decoding threads: small samples while shots are judged, and whole frames.
+VIDEO_BYTES = 150_000_000
+VIDEO_BYTES_PER_PIXEL = 30
+PHOTO_BYTES_PER_PIXEL = 10
+
+
+def read_media(send: Send, media: MediaPath, side: int) -> Description:
+    """Send each `Keyframe`, and as a sign of life the share of the file that is decoded."""
+    read = _read_photo if media.kind == "photo" else _read_video
+    description = read(send, media, side)
+    # A file that is still being copied, or whose disk was pulled, must not pass as damaged.
+    status = media.path.stat()
+    if (status.st_size, status.st_mtime_ns) != (media.size, media.modified_ns):
+        raise CotagError("it changed while it was being read")
+    return description
+
+
+def memory_needed(_: Send, media: MediaPath, side: int) -> int:
+    """About how many bytes decoding takes, going by the file's header."""
+    # Reading the file will report a fault in its own words.
+    with suppress(Exception):
+        if media.kind == "video":
+            with open_video(media.path) as video:
+                return VIDEO_BYTES + VIDEO_BYTES_PER_PIXEL * video.info.width * video.info.height
+        with Image.open(media.path, formats=FORMATS) as image:
+            image.draft(None, (side, side))
+            return PHOTO_BYTES_PER_PIXEL * image.width * image.height
+    return 0
+
+
+def _read_photo(send: Send, media: MediaPath, side: int) -> Description:
+    photo = read_photo(media.path, side)
+    send(Keyframe(Item(_thumbnail(photo.picture)), photo.picture))
+    return Description(
+        fingerprint(media.path),
+        sketch(media.path, media.size),
+        "photo",
+        photo.width,
+        photo.height,
+        photo.recorded,
+    )
+
+
+def _read_video(send: Send, media: MediaPath, side: int) -> Description:
+    decoded, abandoned = threading.Event(), threading.Event()
+    with open_video(media.path) as video, ThreadPoolExecutor(1) as beside:
+        watching = beside.submit(_watch, send, media, video, decoded, abandoned)
+        try:
+            for part in read_parts(video, side):
+                times = map(float, (part.start, part.end, part.key_time))
+                item = Item(_thumbnail(part.picture), part.shot, *times)
+                send(Keyframe(item, part.picture if part.repeats is None else part.repeats))
+        except BaseException:
+            abandoned.set()
+            raise
+        finally:
+            decoded.set()
+        info = video.info
+        return Description(
+            watching.result(),
+            sketch(media.path, media.size),
+            "video",
+            info.width,
+            info.height,
+            info.recorded,
+            str(info.duration),
+            str(info.rate),
+            info.codec,
+            info.timecode,
+            info.reel,
+            info.audio_channels,
+            info.audio_rate,
+            video.damage,
+        )
+
+
+def _watch(
+    send: Send, media: MediaPath, video: Video, decoded: threading.Event, abandoned: threading.Event
+) -> str:
+    """Report the decoder's position as it moves, and return the video's fingerprint.
+
+    Hashing beside the decoder lets both share one pass over a slow disk.
+    """
+
+    def pulse() -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        send(min(float(video.position / video.info.duration), 1.0) if video.info.duration else 0.0)
+
+    mark, reported = fingerprint(media.path, pulse), video.position
+    while not decoded.wait(PULSE_SECONDS):
+        if video.position != reported:
+            reported = video.position
+            pulse()
+    return mark
+
+
+def _thumbnail(picture: Picture) -> bytes:
+    image, jpeg = Image.fromarray(picture), io.BytesIO()
+    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    image.save(jpeg, "JPEG", quality=THUMBNAIL_QUALITY, optimize=True)
+    return jpeg.getvalue()

@@ -1,0 +1,1 @@
+"""What users say of their archive: labels, taught concepts and lists."""

@@ -1,0 +1,1 @@
+"""From stored embeddings and labels to scores, tags and explanations."""
