@@ -14,10 +14,9 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageDraw, ImageOps
 
+from benchmarks.encodings import ENCODINGS, RATE, encode
 from benchmarks.timing import CACHE, DATA
-from cotag.output import replacing
 
-RATE = 25
 # Frames are drawn at this size, and enlarged for the encoder.
 WIDTH, HEIGHT = 480, 270
 # Model-labelled ranges of frames that hold no transition.
@@ -28,14 +27,6 @@ TAKES = {
     "nasa_13013.mp4": [(0, 120), (204, 320)],
     "oa4_launch.webm": [(0, 74), (74, 194)],
     "tears_of_steel.webm": [(2, 48)],
-}
-# Suffix, pixel format, bits a pixel (None: the codec's own choice) and options. The presets are
-# the fastest that still use B-frames, deblocking and arithmetic coding, as real files do.
-CODECS = {
-    "libx264": (".mp4", "yuv420p", 0.1, {"preset": "superfast"}),
-    "libx265": (".mp4", "yuv420p", 0.06, {"preset": "ultrafast", "x265-params": "log-level=none"}),
-    "mpeg2video": (".mpg", "yuv420p", 0.4, {"bf": "2", "g": "12"}),
-    "prores": (".mov", "yuv422p10le", None, {"profile": "2"}),
 }
 # The start, the end and the share of the frame of each thing seen in the long take.
 VISITS = [(71.3, 74.3, 0.25), (190.5, 193.5, 0.1), (333.1, 336.1, 0.05), (512.7, 515.7, 0.025)]
@@ -49,13 +40,13 @@ class Truth:
     gradual: list[list[int]]
 
 
-def footage(seconds, size=(1920, 1080), codec="libx264", seed=0):
+def footage(seconds, size=(1920, 1080), codec="h264", seed=0):
     """The path of such a video, made on first use, and its `Truth`."""
-    path = CACHE / f"edit-{seed}-{seconds}s-{size[0]}x{size[1]}-{codec}{CODECS[codec][0]}"
+    path = CACHE / f"edit-{seed}-{seconds}s-{size[0]}x{size[1]}-{codec}{ENCODINGS[codec].suffix}"
     notes = path.with_suffix(".json")
     if not notes.exists():
         truth = Truth([], [])
-        _encode(path, edit(round(seconds * RATE), seed, truth), size, codec)
+        encode(path, edit(round(seconds * RATE), seed, truth), size, codec)
         notes.write_text(json.dumps(asdict(truth)))
     return path, Truth(**json.loads(notes.read_text()))
 
@@ -64,12 +55,12 @@ def long_take():
     """The path of one aerial take of ten minutes, in which a photo shows at each of `VISITS`."""
     path = CACHE / "long-take.mp4"
     if not path.exists():
-        _encode(path, _visited(np.random.default_rng(0)), (WIDTH, HEIGHT), "libx264")
+        encode(path, _visited(np.random.default_rng(0)), (WIDTH, HEIGHT), "h264")
     return path
 
 
 def _visited(random):
-    take, photos = _replayed(_clip("oa4_launch.webm")[:74], random), _photos(random)
+    take, photos = replayed(real_clip("oa4_launch.webm")[:74], random), real_photos(random)
     shown = {}
     for start, end, share in VISITS:
         size = np.int_(np.sqrt(share) * np.array([WIDTH, HEIGHT]))
@@ -79,24 +70,6 @@ def _visited(random):
         if index in shown:
             image.paste(*shown[index])
         yield image
-
-
-def _encode(path, images, size, codec):
-    _, pixels, bits, options = CODECS[codec]
-    CACHE.mkdir(exist_ok=True)
-    scaler = VideoReformatter()
-    with replacing(path) as scratch, av.open(scratch, "w") as container:
-        stream = container.add_stream(codec, RATE, options)
-        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = *size, pixels
-        stream.cctx.thread_type = "AUTO"
-        if bits:
-            stream.cctx.bit_rate = round(bits * size[0] * size[1] * RATE)
-        for index, image in enumerate(images):
-            frame = av.VideoFrame.from_ndarray(np.asarray(image), "rgb24")
-            frame = scaler.reformat(frame, *size, pixels, dst_colorspace="ITU601", threads=1)
-            frame.pts = index
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
 
 
 def edit(frames, seed, truth):
@@ -147,29 +120,29 @@ def _flashed(images, count, random):
 def _shots(random):
     """Endless shots, each an endless iterator of images."""
     takes = [(name, *frames) for name, ranges in TAKES.items() for frames in ranges]
-    photos = _photos(random)
+    photos = real_photos(random)
     for take in itertools.cycle(random.permutation(len(takes))):
         own = np.random.default_rng(random.integers(2**32))
         name, first, end = takes[take]
-        yield _replayed(_clip(name)[first:end], own)
+        yield replayed(real_clip(name)[first:end], own)
         for _ in range(random.integers(3)):
             own = np.random.default_rng(random.integers(2**32))
             yield _filmed([next(photos) for _ in range(4)], own)
 
 
-def _photos(random):
+def real_photos(random):
     paths = sorted((DATA / "photos" / "coco" / "images").iterdir())[:1500]
     return (Image.open(p).convert("RGB") for p in itertools.cycle(random.permutation(paths)))
 
 
 @cache
-def _clip(name):
+def real_clip(name):
     with av.open(DATA / "videos" / "footage" / name) as container:
         frames = container.decode(video=0)
         return [frame.reformat(WIDTH, HEIGHT, "yuv420p") for frame in frames]
 
 
-def _replayed(frames, random):
+def replayed(frames, random):
     """A take played to and fro, with a framing of its own."""
     share, mirrored = random.uniform(0.7, 1), random.random() < 0.5
     left, top = random.uniform(0, 1 - share, 2) * (WIDTH, HEIGHT)
