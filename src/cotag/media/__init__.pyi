@@ -2,6 +2,7 @@ from .decoding.header import VideoInfo as VideoInfo
 from .decoding.video import open_video as open_video
 from .kinds import kind_of as kind_of
 from .photos import Photo as Photo
+from .photos import is_animation as is_animation
 from .photos import read_photo as read_photo
 from .shots.boundaries import Shot as Shot
 from .shots.boundaries import find_shots as find_shots

@@ -7,9 +7,16 @@ from typing import BinaryIO, Literal
 
 from cotag.errors import CotagError
 
-PHOTO_SUFFIXES = frozenset({
-    ".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png",
-    ".tif", ".tiff", ".webp",
+RAW_SUFFIXES = frozenset({
+    ".3fr", ".arq", ".arw", ".bay", ".cap", ".cr2", ".cr3", ".crw", ".cs1", ".dcr", ".dcs", ".dng",
+    ".drf", ".erf", ".fff", ".gpr", ".iiq", ".k25", ".kc2", ".kdc", ".mdc", ".mef", ".mos", ".mrw",
+    ".nef", ".nrw", ".orf", ".ori", ".pef", ".ptx", ".pxn", ".raf", ".raw", ".rdc", ".rw2", ".rwl",
+    ".sr2", ".srf", ".srw", ".sti", ".x3f",
+})  # fmt: skip
+PHOTO_SUFFIXES = RAW_SUFFIXES | frozenset({
+    ".apng", ".avif", ".avifs", ".bmp", ".gif", ".heic", ".heif", ".hif", ".j2c", ".j2k", ".jfif",
+    ".jp2", ".jpe", ".jpeg", ".jpf", ".jpg", ".jpx", ".jxl", ".mpo", ".png", ".psb", ".psd", ".tif",
+    ".tiff", ".webp",
 })  # fmt: skip
 VIDEO_SUFFIXES = frozenset({
     ".264", ".265", ".3g2", ".3gp", ".asf", ".avi", ".dif", ".divx", ".dv", ".f4v", ".flv", ".gxf",

@@ -13,7 +13,7 @@ from cotag.extractors.decoders import Send
 from cotag.extractors.pictures.evidence import Description, Item, Keyframe
 from cotag.media.decoding.video import Video, open_video
 from cotag.media.fingerprints import fingerprint, sketch
-from cotag.media.photos import FORMATS, read_photo
+from cotag.media.photos import decoded_pixels, is_animation, read_photo
 from cotag.media.shots.parts import read_parts
 from cotag.media.walk import MediaPath
 
@@ -28,7 +28,7 @@ PHOTO_BYTES_PER_PIXEL = 10
 
 def read_media(send: Send, media: MediaPath, side: int) -> Description:
     """Send each `Keyframe`, and as a sign of life the share of the file that is decoded."""
-    read = _read_photo if media.kind == "photo" else _read_video
+    read = _read_video if media.kind == "video" or is_animation(media.path) else _read_photo
     description = read(send, media, side)
     # A file that is still being copied, or whose disk was pulled, must not pass as damaged.
     status = media.path.stat()
@@ -44,9 +44,7 @@ def memory_needed(_: Send, media: MediaPath, side: int) -> int:
         if media.kind == "video":
             with open_video(media.path) as video:
                 return VIDEO_BYTES + VIDEO_BYTES_PER_PIXEL * video.info.width * video.info.height
-        with Image.open(media.path, formats=FORMATS) as image:
-            image.draft(None, (side, side))
-            return PHOTO_BYTES_PER_PIXEL * image.width * image.height
+        return PHOTO_BYTES_PER_PIXEL * decoded_pixels(media.path, side)
     return 0
 
 

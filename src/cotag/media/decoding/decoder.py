@@ -16,6 +16,7 @@ from av.stream import Stream
 from av.video.stream import VideoStream
 
 from cotag.media.decoding.header import MATROSKA, MP4, PAL_LINES, progressive
+from cotag.media.decoding.matrices import with_known_matrix
 
 # Above the 80 megapixels of a 12K cinema camera.
 MAX_FRAME_PIXELS = 100_000_000
@@ -85,7 +86,7 @@ class StreamDecoder:
                 skipped = 0
                 while awaited and image.pts is not None and awaited[0] <= image.pts:
                     skipped += heapq.heappop(awaited) < image.pts
-                yield image, skipped
+                yield with_known_matrix(image), skipped
 
     def _packets(self) -> Iterator["av.Packet[Stream]"]:
         try:

@@ -60,7 +60,7 @@ def as_fraction(ratio: av.AVRational) -> Fraction:
 def main_stream(container: InputContainer) -> VideoStream | None:
     """The largest moving picture that there is a decoder for."""
     streams = [s for s in container.streams.video if s.cctx and not s.disposition & ARTWORK]
-    return max(streams, key=lambda s: s.cctx.width * s.cctx.height, default=None)
+    return max(streams, key=lambda s: (s.cctx.width * s.cctx.height, s.frames > 1), default=None)
 
 
 def progressive(stream: VideoStream) -> bool:

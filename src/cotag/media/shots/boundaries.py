@@ -24,6 +24,8 @@ SHORTEST_SHOT = Fraction(1, 5)
 LONGEST_TRANSITION = 6
 # The pictures before and after a transition are at least this unlike, or it was a flash.
 OTHER_SCENE = 0.3
+# A frame shown for longer than this many seconds counts as this many equal frames.
+HELD, HELD_REPEATS = 0.3, 4
 SECONDS_AT_ONCE = 20
 # Slow-motion rates would only lengthen the surroundings that are kept.
 HIGHEST_RATE = 60.0
@@ -99,15 +101,25 @@ def _with_cues(fresh: Iterator[MarkedFrame], rate: float) -> Iterator[MarkedFram
         last = len(window) < size
         wanted = slice(done, len(window) - (0 if last else margin))
         if window:
-            # With frames skipped or held, fewer are decoded in a second than the rate says.
-            decoded = min(rate, len(window) / float(window[-1].end - window[0].start))
-            cues = find_cues(np.stack([marked.small for marked in window]), decoded, wanted)
-            for marked, cue in zip(window[wanted], cues, strict=True):
-                marked.strength, marked.cut, marked.blank, marked.steady = cue
-                yield marked
+            yield from _cued(window, wanted, rate)
         if last:
             return
         window, done = window[-2 * margin :], margin
+
+
+def _cued(window: list[MarkedFrame], wanted: slice, rate: float) -> Iterator[MarkedFrame]:
+    """The `wanted` frames of a window, with their cues filled in."""
+    # A frame that stays on screen, like a slide, is repeated so that it is not taken for movement.
+    repeats = [HELD_REPEATS if marked.end - marked.start > HELD else 1 for marked in window]
+    places = np.cumsum([0, *repeats]).tolist()
+    stack = np.stack([marked.small for marked in window]).repeat(repeats, axis=0)
+    # With frames skipped or held, fewer are decoded in a second than the rate says.
+    decoded = min(rate, len(stack) / float(window[-1].end - window[0].start))
+    first = places[wanted.start]
+    cues = list(find_cues(stack, decoded, slice(first, places[wanted.stop])))
+    for marked, place in zip(window[wanted], places[wanted], strict=True):
+        marked.strength, marked.cut, marked.blank, marked.steady = cues[place - first]
+        yield marked
 
 
 def _with_boundaries(cued: Iterable[MarkedFrame]) -> Iterator[MarkedFrame]:

@@ -1,13 +1,19 @@
-"""Choosing a part's keyframe, and knowing one that has been seen before."""
+"""Making and choosing a part's keyframe, and knowing one that has been seen before."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache, partial
 
+import av
 import numpy as np
 from PIL import Image
 
 from cotag.arrays import Picture
+from cotag.media.decoding.rendering import FrameRenderer
+from cotag.media.decoding.video import Video
+from cotag.media.framing import OVERLAY, picture_bars, shrunk
 from cotag.media.shots.boundaries import MarkedFrame
 from cotag.media.shots.small_frames import halved
 
@@ -19,6 +25,27 @@ REMEMBERED = 256
 THUMBNAIL_SIZE = (96, 54)
 # Coding noise stays under these differences a cell; one changed word of a caption does not.
 LARGEST_DIFFERENCE, MEAN_DIFFERENCE = 14, 2.0
+
+
+class KeyframeRenderer:
+    """Makes a video's frames into pictures without black bars, with a shorter side of `side`."""
+
+    def __init__(self, video: Video, side: int) -> None:
+        self._size, self._side = (video.info.width, video.info.height), side
+        self._renderer = lru_cache(4)(partial(FrameRenderer, orientation=video.orientation))
+
+    def __call__(self, image: av.VideoFrame) -> Picture:
+        width, height = shrunk(*self._size, self._side)
+        picture = self._renderer(width, height)(image)
+        rows, columns = picture_bars(picture, OVERLAY)
+        if not rows and not columns:
+            return picture
+        # Rendered larger, so that what is left is as sharp as any other keyframe.
+        inside = width - 2 * columns, height - 2 * rows
+        scale = min(self._side / min(inside), self._size[0] / width)
+        picture = self._renderer(int(scale * width), int(scale * height))(image)
+        top, left = math.ceil(scale * rows), math.ceil(scale * columns)
+        return picture[top : -top or None, left : -left or None].copy()
 
 
 class KeyframeCandidates:
@@ -59,7 +86,7 @@ class KeyframeCandidates:
 def _sharpness(picture: Picture) -> float:
     green = picture[..., 1].astype(np.float32)
     across, down = green[:, 1:] - green[:, :-1], green[1:] - green[:-1]
-    return float(np.square(across).sum() + np.square(down).sum())
+    return float(np.square(across).sum() + np.square(down).sum()) / green.size
 
 
 class RepeatFinder:

@@ -10,12 +10,18 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cotag.arrays import Picture
-from cotag.media.decoding.rendering import FrameRenderer
 from cotag.media.decoding.video import Frame, Video
-from cotag.media.geometry import shrunk
+from cotag.media.framing import shrunk
 from cotag.media.shots.boundaries import SHORTEST_SHOT, MarkedFrame, mark_boundaries
-from cotag.media.shots.keyframes import KeyframeCandidates, RepeatFinder
-from cotag.media.shots.small_frames import COLUMNS, ROWS, SmallFrame, camera_shift, halved
+from cotag.media.shots.keyframes import KeyframeCandidates, KeyframeRenderer, RepeatFinder
+from cotag.media.shots.small_frames import (
+    COLUMNS,
+    ROWS,
+    SmallFrame,
+    camera_shift,
+    halved,
+    without_bars,
+)
 
 # Deblocking is skipped where pictures are shrunk to less than this share, which hides the blocks.
 ROUGH_SCALE = 1 / 3
@@ -57,8 +63,8 @@ def read_parts(video: Video, side: int) -> Iterator[Part]:
 
     A keyframe's shorter side is at most `side`.
     """
-    width, height = shrunk(video.info.width, video.info.height, side)
-    render, repeats = FrameRenderer(width, height, video.orientation), RepeatFinder()
+    _, height = shrunk(video.info.width, video.info.height, side)
+    render, repeats = KeyframeRenderer(video, side), RepeatFinder()
 
     def sample(frame: Frame) -> Picture | None:
         """Keep the frame that is on screen at each tick, which leaves no shot without one."""
@@ -149,6 +155,7 @@ class ChangeDetector:
 
 def novelty(old: SmallFrame, new: SmallFrame) -> tuple[float, float]:
     """The share of the picture where something has come or gone, and the share panned into."""
+    old, new = without_bars(np.stack([old, new]))
     down, right = camera_shift(old, new)
     still = _changed_share(old, new)
     if not still or max(abs(down), abs(right)) < 2:

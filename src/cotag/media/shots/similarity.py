@@ -3,8 +3,14 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cotag.arrays import Floats, Ints, Mask
-from cotag.media.shots.small_frames import BLACK, COLUMNS, ROWS, SmallFrame, camera_shift
+from cotag.arrays import Floats
+from cotag.media.shots.small_frames import (
+    COLUMNS,
+    ROWS,
+    SmallFrame,
+    camera_shift,
+    without_bars,
+)
 
 BLOCK_ROWS, BLOCK_COLUMNS = BLOCK = 6, 8
 # How many cells a block may move, beyond the movement of the whole picture.
@@ -23,10 +29,8 @@ def dissimilarity(first: SmallFrame, second: SmallFrame) -> float:
     It is near 0 for one scene and about 0.7 for two. Each block is correlated with its best match
     nearby. Blocks that are flat in both have no say, and where all are flat, colour decides.
     """
+    first, second = without_bars(np.stack([first, second]))
     colour = min(1, np.abs(np.subtract(first, second, dtype=np.int16)).mean() / OTHER_COLOUR)
-    lit = np.maximum(first[0], second[0]) > BLACK
-    rows, columns = _inside_bars(lit.any(axis=1)), _inside_bars(lit.any(axis=0))
-    first, second = first[:1, rows][..., columns], second[:1, rows][..., columns]
 
     def at(down: int, right: int) -> float:
         lost, say = _match_blocks(first[0], second[0], down, right)
@@ -36,15 +40,6 @@ def dissimilarity(first: SmallFrame, second: SmallFrame) -> float:
         return still
     down, right = camera_shift(first, second)
     return still if max(abs(down), abs(right)) < REACH else min(still, at(down, right))
-
-
-def _inside_bars(lit: Mask) -> Ints:
-    """Indices that stretch what lies between two equal black bars over the whole length."""
-    size = len(lit)
-    bar = min(int(lit.argmax()), int(lit[::-1].argmax()), size // 3)
-    # The cell on a bar's edge is partly black.
-    margin = bar + (bar > 0)
-    return margin + np.arange(size) * (size - 2 * margin) // size
 
 
 def _match_blocks(

@@ -8,6 +8,7 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from numpy.typing import NDArray
 
 from cotag.arrays import Floats, Mask
+from cotag.media.framing import OVERLAY, find_bars
 
 SmallFrame: TypeAlias = NDArray[np.uint8]
 """3 × 36 × 64: Y, Cb and Cr in video range, where black is 16 and white 235. Or a stack of them."""
@@ -42,6 +43,23 @@ def halved(small_frames: SmallFrame) -> Floats:
     rows = np.add(small_frames[..., ::2, :], small_frames[..., 1::2, :], dtype=np.uint16)
     means: Floats = np.multiply(rows[..., ::2] + rows[..., 1::2], 0.25, dtype=np.float32)
     return means
+
+
+def without_bars(small_frames: SmallFrame) -> SmallFrame:
+    """A stack with what lies inside the black bars that all its frames share stretched over it."""
+    rows, columns = find_bars(small_frames[:, 0].max(axis=0) > BLACK, OVERLAY)
+    if not rows and not columns:
+        return small_frames
+    inside = small_frames[..., rows : ROWS - rows, columns : COLUMNS - columns]
+    stretched = _stretch(ROWS, rows).T @ (inside @ _stretch(COLUMNS, columns))
+    return (stretched + 0.5).astype(np.uint8)
+
+
+def _stretch(length: int, bar: int) -> Floats:
+    """The matrix that interpolates the cells between two bars over the whole length."""
+    inside = length - 2 * bar
+    distances = np.arange(inside)[:, None] - np.linspace(0, inside - 1, length)
+    return (1 - np.abs(distances)).clip(0).astype(np.float32)
 
 
 def blank(small_frames: SmallFrame) -> Mask:

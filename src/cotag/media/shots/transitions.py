@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cotag.arrays import Floats, Mask
 from cotag.media.shots.dissolves import find_dissolves, half_spans
 from cotag.media.shots.similarity import dissimilarity
-from cotag.media.shots.small_frames import SmallFrame, blank, halved
+from cotag.media.shots.small_frames import SmallFrame, blank, halved, without_bars
 
 # A cut changes the picture by this much a cell, this many times more than the frames around it do,
 LEAST_JUMP, JUMP_RATIO = 2.0, 1.4
@@ -40,6 +40,7 @@ class TransitionCue(NamedTuple):
 
 def find_cues(small_frames: SmallFrame, rate: float, wanted: slice) -> Iterator[TransitionCue]:
     """The cues of the `wanted` frames of a stack. The others serve as their surroundings."""
+    small_frames = without_bars(small_frames)
     coarse, halves = halved(small_frames), half_spans(rate)
     near = range(len(small_frames))[max(0, wanted.start - halves[-1]) : wanted.stop + halves[-1]]
     cuts = _cuts(small_frames, coarse, max(FEWEST_AROUND, round(AROUND * rate)), near)

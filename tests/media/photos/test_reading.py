@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
 
 from cotag import CotagError
-from cotag.media.geometry import shrunk
+from cotag.media.framing import shrunk
 from cotag.media.kinds import kind_of
 from cotag.media.photos import read_photo
 from tests.media.clips import distance, scene

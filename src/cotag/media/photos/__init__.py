@@ -1,0 +1,5 @@
+"""From a photo of any format to a small upright sRGB picture."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
