@@ -17,12 +17,12 @@ def names(*paths, **options):
 
 
 def test_media_are_found_in_order_and_the_rest_counted_or_skipped(tmp_path):
-    make(tmp_path, "z.MP4", "b/2.jpg", "b/1.heic", "a.png", "notes.txt", "b/x.TXT", "raw.cr3")
+    make(tmp_path, "z.MP4", "b/2.jpg", "b/1.heic", "a.png", "notes.txt", "b/x.TXT", "scan.pdf")
     make(tmp_path, ".hidden.jpg", "._a.png", ".Trashes/1.jpg", "$RECYCLE.BIN/1.jpg", "@eaDir/1.jpg")
     os.mkfifo(tmp_path / "pipe.mp4")
     found = find_media([tmp_path])
     assert [media.name for media in found.files] == ["a.png", "b/1.heic", "b/2.jpg", "z.MP4"]
-    assert found.unsupported == {".txt": 2, ".cr3": 1, ".mp4": 1}
+    assert found.unsupported == {".txt": 2, ".pdf": 1, ".mp4": 1}
 
 
 def test_a_hidden_path_that_is_asked_for_is_walked(tmp_path):
