@@ -31,7 +31,7 @@ CLASSES = {
     "cotag.context.auto.gain:Gain": "context.auto.gain:Gain",
     "cotag.context.auto.model:AutoModel": "context.auto.model:AutoModel",
     "cotag.context.auto.model:Evidence": "context.auto.gain:HeldOutEvidence",
-    "cotag.context.auto.self_training:SelfTrained": "context.auto.self_training:SelfTrained",
+    "cotag.context.auto.self_training:SelfTrained": "context.auto.zero_shot:SelfTrained",
     "cotag.context.auto.unlabelled:Unlabelled": "context.auto.unlabelled:UnlabelledModel",
     "cotag.context.auto.views:Diffusion": "context.auto.views:GraphView",
     "cotag.context.auto.views:LinearRidge": "context.auto.views:RidgeView",

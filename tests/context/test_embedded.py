@@ -8,6 +8,7 @@ from scipy.linalg import fractional_matrix_power
 from scipy.special import expit, logsumexp
 from sklearn.linear_model import Ridge
 
+from cotag.context import self_training
 from cotag.context.embedded import lessons, refiner
 from cotag.context.embedded.fit import Wordings, fit_zero_shot
 from cotag.context.embedded.lessons import Lesson
@@ -45,9 +46,9 @@ def test_equals_the_steps_done_on_the_score_table(own):
     logits = made.logits.decision(x)
     share = logits / 2 - logsumexp(logits / 2, axis=1, b=weights, keepdims=True)
     z = standardised(logits) * np.sqrt(weights / weights.max())
-    shrunk = z.T @ z / len(z) + refiner.TEACHER_SHRINKAGE * np.eye(z.shape[1])
+    shrunk = z.T @ z / len(z) + self_training.TEACHER_SHRINKAGE * np.eye(z.shape[1])
     teacher = standardised(z @ fractional_matrix_power(shrunk, -0.5))
-    teacher += refiner.TEACHER_BIAS * logits.mean(axis=0) / logits.std(axis=0).mean()
+    teacher += self_training.TEACHER_BIAS * logits.mean(axis=0) / logits.std(axis=0).mean()
     teacher *= refiner.TEACHER_SHARPNESS
     targets = np.exp(teacher - logsumexp(teacher, axis=1, b=weights, keepdims=True))
     targets = np.minimum(targets, refiner.LARGEST_SHARE)

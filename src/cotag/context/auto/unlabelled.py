@@ -7,7 +7,7 @@ import numpy as np
 from cotag.arrays import Floats
 from cotag.context.auto.columns import ScoreScale, unit_rows
 from cotag.context.auto.common_factor import reason_to_leave
-from cotag.context.auto.self_training import SelfTrained
+from cotag.context.auto.zero_shot import SelfTrained
 from cotag.context.items import Items
 from cotag.context.moments import Moments
 from cotag.errors import CotagError

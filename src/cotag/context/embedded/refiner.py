@@ -1,7 +1,7 @@
 """Refining zero-shot scores without labels, for any direction in the embedding space."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from cotag.arrays import Floats
 from cotag.context.moments import Moments
 from cotag.context.papers.diffusion import diffuse
 from cotag.context.scaling import Standardiser
-from cotag.learning.blocks import map_rows, row_blocks
+from cotag.context.self_training import Teacher, log_mean_exp, trust_in_student
 from cotag.learning.linear import Linear
 
 FULL_LEXICON = 80
@@ -17,14 +17,13 @@ FULL_LEXICON = 80
 LEAST_BORROWED = 0.02
 TEMPER = 0.5
 """Concepts compete with this share of their logits."""
-TEACHER_SHARPNESS, TEACHER_SHRINKAGE, TEACHER_BIAS = 1.75, 0.3, 0.5
+TEACHER_SHARPNESS = 1.75
 STUDENT_PENALTY = 0.005
 """Relative to the embeddings' total variance."""
 LARGEST_SHARE = 40
 """In even shares. More would let one stray item teach a concept that is not there."""
 LEAST_NOISE = 1.0
 """About the deviation of a student whose concept is absent; it is not scaled up past that."""
-HALF_TRUST_ITEMS = 200
 # Log-odds from the share alone, and from the share and the student: logistic fits to COCO.
 SHARE_ALONE = np.array([1.5, 0, -3.1])
 WITH_STUDENT = np.array([0.55, 0.75, -3.0])
@@ -48,19 +47,8 @@ class Field:
 
     def levels(self, embeddings: Floats) -> Floats:
         """The soft mean of each item's tempered logits, which its scores are judged against."""
-        return self.soft_mean(
-            Linear(TEMPER * self.logits.weights, TEMPER * self.logits.bias), embeddings
-        )
-
-    def soft_mean(self, values: Linear, embeddings: Floats) -> Floats:
-        """log Σ weight · exp(value), for each item."""
-
-        def block(rows: Floats) -> Floats:
-            decided = values.decision(rows)
-            peak = decided.max(axis=1, keepdims=True)
-            return np.asarray(peak + np.log(np.exp(decided - peak) @ self.weights[:, None]))
-
-        return map_rows(block, embeddings, 1)[:, 0]
+        tempered = Linear(TEMPER * self.logits.weights, TEMPER * self.logits.bias)
+        return log_mean_exp(tempered, self.weights, embeddings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,74 +104,28 @@ class Scorers:
 class EmbeddedRefiner:
     """What a sample of items teaches about every concept.
 
-    A teacher shares each item out among the concepts, by scores that are whitened so that like
-    concepts do not split it evenly. A linear student of those shares then finds what a concept's
-    items have in common here. The refined score is the student's opinion plus the concept's own
-    logit against the item's level. Neither is standardised, so an absent concept stays low.
+    A linear student of the teacher's soft labels finds what a concept's items have in common here.
+    The refined score is the student's opinion plus the concept's own logit against the item's
+    level. Neither is standardised, so an absent concept stays low.
     """
 
-    mean: Floats
-    covariance: Floats
-    whitening: Floats
-    ridge: Floats
-    """(covariance + λI)⁻¹."""
-    typical_deviation: float
-    teacher_levels: Floats
+    teacher: Teacher
 
     @classmethod
     def learn(cls, field: Field, sample: Floats) -> "EmbeddedRefiner":
         """Learn from a sample of embeddings, items × dimensions."""
-        moments = Moments.of(sample)
-        covariance = moments.scatter / len(sample)
-        variances, axes = np.linalg.eigh(covariance)
-        total = max(variances.sum(), 1e-6)
-        roots = np.sqrt(np.maximum(variances, 1e-7 * total))
-        # In white coordinates, the outer products of the concepts' unit directions have the
-        # eigenvalues of the scores' correlation matrix, whatever the lexicon's size.
-        directions = (axes * roots).T @ field.logits.weights
-        deviations = np.linalg.norm(directions, axis=0)
-        directions *= np.sqrt(field.weights / field.weights.max()) / deviations
-        strengths, factors = np.linalg.eigh(directions @ directions.T)
-        shrink = factors / np.sqrt(strengths + TEACHER_SHRINKAGE) @ factors.T
-        untaught = cls(
-            moments.mean.astype(np.float32),
-            covariance.astype(np.float32),
-            (axes / roots @ shrink @ (axes * roots).T).astype(np.float32),
-            (axes / (roots**2 + STUDENT_PENALTY * total) @ axes.T).astype(np.float32),
-            float(deviations.mean()),
-            np.empty(0),
-        )
-        return replace(
-            untaught, teacher_levels=field.soft_mean(untaught._teacher(field.logits), sample)
-        )
+        return cls(Teacher.learn(sample, field.logits, field.weights, TEACHER_SHARPNESS))
 
     def scorers(self, logits: Linear, sample: Floats) -> Scorers:
         """Refine the concepts with these raw logits, given the sample that was learned from."""
-        teacher = self._teacher(logits)
-        cross, mean_share = np.zeros_like(logits.weights), np.zeros_like(logits.bias)
-        for rows in row_blocks(len(sample)):
-            log_shares = teacher.decision(sample[rows]) - self.teacher_levels[rows, None]
-            shares = np.exp(np.minimum(log_shares, np.log(LARGEST_SHARE), dtype=np.float32))
-            cross += sample[rows].T @ shares / len(sample)
-            mean_share += shares.sum(axis=0) / len(sample)
-        student = self.ridge @ (cross - np.outer(self.mean, mean_share))
+        embeddings = self.teacher.features
+        cross, mean_share = self.teacher.soft_labels(logits, sample, sample, LARGEST_SHARE)
+        student = embeddings.ridge(cross, STUDENT_PENALTY)
         noise = max(LARGEST_SHARE / len(sample) ** 0.5, LEAST_NOISE)
-        scale = 1 / np.hypot(self.deviations(student), noise)
-        trust = len(sample) / (len(sample) + HALF_TRUST_ITEMS)
+        scale = 1 / np.hypot(embeddings.deviations(student), noise)
+        trust = trust_in_student(len(sample))
         on_share, on_student, constant = (1 - trust) * SHARE_ALONE + trust * WITH_STUDENT
         weights = on_share * TEMPER * logits.weights + on_student * scale * student
-        student_bias = scale * (mean_share - 1 - self.mean @ student)
+        student_bias = scale * (mean_share - 1 - embeddings.mean @ student)
         bias = on_share * TEMPER * logits.bias + on_student * student_bias + constant
         return Scorers.from_matrix(np.vstack([weights, bias, np.full_like(bias, on_share)]))
-
-    def deviations(self, weights: Floats) -> Floats:
-        """Of each column of embeddings · weights, over the sample."""
-        variances = np.sum(weights * (self.covariance @ weights), axis=0)
-        return np.asarray(np.sqrt(np.maximum(variances, 0)))
-
-    def _teacher(self, logits: Linear) -> Linear:
-        white = self.whitening @ logits.weights
-        deviations = self.deviations(white)
-        white *= TEACHER_SHARPNESS / np.where(deviations > 1e-3, deviations, np.inf)
-        commonness = TEACHER_SHARPNESS * TEACHER_BIAS / max(self.typical_deviation, 1)
-        return Linear(white, commonness * logits.decision(self.mean) - self.mean @ white)

@@ -5,21 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats
-from cotag.context.auto.columns import unit_rows, whitening
+from cotag.context.auto.columns import unit_rows
 from cotag.context.scaling import Standardiser, log_softmax_rows, standardise_rows
-from cotag.learning.ridge import ridge_weights
+from cotag.context.self_training import PrincipalAxes, Teacher, trust_in_student
+from cotag.learning.linear import Linear
 
 SHARPNESS = 1.5
 """The deviation of a typical row as the softmax sees it: about 0.6 of SigLIP's logit."""
 TEACHER_SHARPNESS = 1.5
-TEACHER_SHRINKAGE = 0.3
-TEACHER_BIAS = 0.5
-"""The share of each concept's mean score that the teacher keeps, as a sign of how common it is."""
 PENALTIES = 1e-3, 1.0
 """Relative to the features' total variance. The first gives about a concept's discriminant, which
 tells it from its like; the second about its centroid, which brings in the usual scene."""
-HALF_TRUST_ITEMS = 200
-"""A student that learned from this many items gets half its full weight."""
 EVEN_CONCEPTS = 24
 """With this many concepts an item's own score weighs as much as its share; with fewer, more."""
 SCORES_BESIDE_EMBEDDINGS = 0.5
@@ -46,9 +42,7 @@ class SelfTrained:
         slope, offset = temper * scale.deviation, temper * centred_mean
         shares, features = log_softmax_rows(own * slope + offset), _features(own, embeddings)
         deviation = Standardiser.of(shares).deviation
-        targets = _teacher(own, centred_mean / scale.deviation.mean())
-        trust = len(own) / (len(own) + HALF_TRUST_ITEMS)
-        student = trust * _student(features - features.mean(axis=0), targets)
+        student = _student(own, centred_mean / scale.deviation.mean(), features)
         total = _weighted(own) + shares / deviation + features @ student
         return cls(slope, offset, deviation, student, Standardiser.of(total))
 
@@ -71,20 +65,14 @@ def _features(own: Floats, embeddings: Floats | None) -> Floats:
     return np.hstack([SCORES_BESIDE_EMBEDDINGS * profile, embeddings])
 
 
-def _teacher(own: Floats, bias: Floats) -> Floats:
-    """Soft labels. Whitening keeps a family of like concepts from sharing every item evenly."""
-    white = own @ whitening(own, TEACHER_SHRINKAGE)
-    logits = Standardiser.of(white).apply(white) + TEACHER_BIAS * bias
-    return np.exp(log_softmax_rows(TEACHER_SHARPNESS * logits))
-
-
-def _student(centred: Floats, targets: Floats) -> Floats:
+def _student(own: Floats, bias: Floats, features: Floats) -> Floats:
     """The sum of a ridge regression for each penalty, each scaled to predict with deviation 1."""
-    gram = (centred.T @ centred).astype(np.float64) / len(centred)
-    cross = centred.T @ (targets - targets.mean(axis=0)) / len(centred)
-    total = np.zeros(cross.shape, np.float32)
+    logits = Linear(np.eye(len(bias), dtype=np.float32), bias)
+    teacher = Teacher.learn(own, logits, np.full_like(bias, 1 / len(bias)), TEACHER_SHARPNESS)
+    cross, _ = teacher.soft_labels(logits, own, features)
+    inputs, total = PrincipalAxes.of(features), np.zeros_like(cross)
     for penalty in PENALTIES:
-        weights = ridge_weights(gram, cross, penalty * np.trace(gram))
-        variance = np.sum(weights * (gram @ weights), axis=0)
-        total += weights / np.sqrt(np.where(variance > 0, variance, np.inf))
-    return total
+        weights = inputs.ridge(cross, penalty)
+        deviations = inputs.deviations(weights)
+        total += weights / np.where(deviations > 0, deviations, np.inf)
+    return trust_in_student(len(own)) * total
