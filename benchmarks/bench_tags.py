@@ -11,7 +11,7 @@ import polars as pl
 import cotag
 from benchmarks.timing import CACHE, DATA, table
 from cotag import Library
-from cotag.context.embedded.fit import Wordings, fit_zero_shot
+from cotag.context.embedded.fit import PromptLogits, fit_zero_shot
 from cotag.context.embedded.refiner import TEMPER
 from cotag.learning.linear import Linear
 from cotag.metrics import average_precision
@@ -53,7 +53,7 @@ def steps(library, raw, labels):
 
     def refined(logits, columns, own):
         some = Linear(logits.weights[:, columns], logits.bias[columns])
-        made = fit_zero_shot(Wordings(some, some), own, fit.rows, sample, None)
+        made = fit_zero_shot(PromptLogits(some, some), own, fit.rows, sample, None)
         return made.scorers.log_odds(sample, made.field.levels(sample))[:, :own]
 
     borrowed = np.arange(count, len(fit.field.weights))

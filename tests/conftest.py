@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.library.fakes import register_colours
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -47,3 +49,9 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(autouse=True, scope="session")
+def colour_models():
+    """Let libraries open the tests' own detector by its name."""
+    register_colours()

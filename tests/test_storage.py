@@ -1,6 +1,7 @@
 """Refiners and models saved by release 0.1.0 load, and new ones use the same stored names."""
 
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -46,3 +47,13 @@ def test_a_new_refiner_uses_stored_names_only(method, tmp_path):
     scores = np.repeat([1, 4], 3) * labels + random.normal(size=labels.shape)
     cotag.prepare_refinement(scores, method=method, train_labels=labels).save(tmp_path / "saved")
     assert "cotag.api.saving:Fitted" in stored_names(tmp_path / "saved") <= set(CLASSES)
+
+
+def test_a_library_of_a_trained_model_keeps_its_scores(tmp_path):
+    shutil.copy(SAVED / "trained-library.db", tmp_path / "library.db")
+    with cotag.Library(tmp_path) as library:
+        assert {hit.id for hit in library.search("stripes", top=2)} == {"2.png", "3.png"}
+        (table,) = library.score_tables()
+    expected = pl.read_csv(SAVED / "refined.csv")
+    assert table.ids.to_list() == expected["id"].to_list()
+    assert_allclose(table.values, expected.drop("id"), atol=0.002)

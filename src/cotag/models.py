@@ -1,7 +1,7 @@
 """Opening a model by its name or folder. No heavy library loads until one is opened."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from pathlib import Path
 
 from cotag.detectors.protocol import Detector
@@ -13,7 +13,7 @@ ENTRY_POINTS = "cotag.models"
 _registered: dict[str | None, Opener] = {}
 
 
-def register_model(name: str | None, opener: Opener) -> AbstractContextManager[object]:
+def register_model(name: str | None, opener: Opener) -> ExitStack:
     """Make a model of your own known by a name, for `Library.index` and for searching later.
 
     An installed package can do the same for the commands, and for a cluster's workers, with an
@@ -28,7 +28,7 @@ def register_model(name: str | None, opener: Opener) -> AbstractContextManager[o
 
     Returns
     -------
-    A context manager. If it is used, leaving its block takes the registration back.
+    A context manager. Leaving its block, or closing it, takes the registration back.
 
     Examples
     --------

@@ -9,9 +9,10 @@ from scipy.special import expit, logsumexp
 from sklearn.linear_model import Ridge
 
 from cotag.context import self_training
-from cotag.context.embedded import lessons, refiner
-from cotag.context.embedded.fit import Wordings, fit_zero_shot
-from cotag.context.embedded.lessons import Lesson
+from cotag.context.embedded import labels as label_learning
+from cotag.context.embedded import refiner
+from cotag.context.embedded.fit import PromptLogits, fit_zero_shot
+from cotag.context.embedded.labels import LabelledRows
 from cotag.context.embedded.presence import is_present, tag_threshold
 from cotag.context.papers.diffusion import diffuse
 from cotag.learning.linear import Linear
@@ -21,7 +22,7 @@ from tests.context.embedded_worlds import world
 
 def fitted(made, graph=None, own=None):
     rows = np.arange(len(made.embeddings))
-    logits = Wordings(made.logits, made.logits)
+    logits = PromptLogits(made.logits, made.logits)
     fit = fit_zero_shot(logits, own or len(made.logits.bias), rows, made.embeddings, graph)
     return fit, fit.scorers.log_odds(made.embeddings, fit.field.levels(made.embeddings))
 
@@ -32,7 +33,7 @@ def standardised(columns):
 
 def learned(made, fit, concept, rows, labels, is_new=False, prior=None):
     levels = fit.field.levels(made.embeddings)
-    lesson = Lesson(np.asarray(rows), np.asarray(labels, np.float32), is_new)
+    lesson = LabelledRows(np.asarray(rows), np.asarray(labels, np.float32), is_new)
     prior = prior or fit.scorers.column(concept)
     scorer = lesson.learned(prior, fit, lambda rows: (made.embeddings[rows], levels[rows]))
     return scorer.log_odds(made.embeddings, levels)[:, 0]
@@ -106,7 +107,7 @@ def test_the_threshold_gives_the_best_expected_f1():
 
 
 def test_many_labels_give_calibrated_scores_even_when_thinned(monkeypatch):
-    monkeypatch.setattr(lessons, "MOST_OF_A_KIND", 1000)
+    monkeypatch.setattr(label_learning, "MOST_OF_A_KIND", 1000)
     made = world(6000, 10, 16)
     fit, refined = fitted(made)
     truth = expit(made.embeddings @ np.random.default_rng(1).normal(size=16) - 1)

@@ -8,7 +8,6 @@ from cotag import Library
 from tests.library.fakes import (
     COLOURS,
     ColourDetector,
-    open_colours,
     painted,
     write_photo,
     write_video,
@@ -48,7 +47,6 @@ def indexed(fill, tmp_path_factory):
 
 
 @pytest.fixture
-def library(indexed, tmp_path, monkeypatch):
-    monkeypatch.setattr("cotag.models.open_detector", open_colours)
+def library(indexed, tmp_path):
     with Library(shutil.copytree(indexed, tmp_path / "library")) as copy:
         yield copy

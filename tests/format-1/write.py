@@ -1,5 +1,8 @@
 """Wrote the files beside it, under cotag 0.1.0. They stand for users' files: never rewrite them."""
 
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -57,6 +60,17 @@ def write_model(random):
         cotag.detect(HERE / "model", HERE / "pictures", raw=raw).write_csv(HERE / f"{name}.csv")
 
 
+def write_library():
+    """A library of those pictures, indexed with that model. Neither lies where it says."""
+    with TemporaryDirectory() as folder:
+        copy = shutil.copytree(HERE, Path(folder, "copy"))
+        with cotag.Library(Path(folder, "library")) as library:
+            library.index(copy / "pictures", model=copy / "model")
+        with closing(sqlite3.connect(Path(folder, "library", "library.db"))) as db:
+            db.execute("VACUUM INTO ?", (str(HERE / "trained-library.db"),))
+
+
 if __name__ == "__main__":
     write_refiners(np.random.default_rng(0))
     write_model(np.random.default_rng(0))
+    write_library()

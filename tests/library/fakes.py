@@ -7,6 +7,8 @@ import av
 import numpy as np
 from PIL import Image
 
+from cotag import register_model
+
 COLOURS = {
     "red": (220, 30, 30),
     "green": (30, 200, 30),
@@ -31,7 +33,6 @@ class ColourDetector:
     side = 32
     scale = 10.0
     bias = -5.0
-    lexicon = None
 
     @property
     def name(self):
@@ -59,6 +60,11 @@ class ColourDetector:
     def _unit(self, rows):
         vectors = np.pad(np.array(rows, np.float32), ((0, 0), (self.padding, 0)))
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def register_colours():
+    for detector in map(ColourDetector, range(4)):
+        register_model(detector.name, lambda device, detector=detector: detector)
 
 
 def open_colours(model=None, device="auto"):

@@ -13,7 +13,7 @@ import pytest
 from cotag import CotagError, Library
 from cotag.library.store import migrations
 from cotag.library.store.database import Store
-from tests.library.fakes import open_colours, write_photo
+from tests.library.fakes import write_photo
 
 LABELS = [
     ("trip/c.mp4#2", "yellow", 1),
@@ -47,8 +47,7 @@ def stored_library(folder):
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr("cotag.models.open_detector", open_colours)
+def folder(tmp_path):
     return stored_library(tmp_path / "library")
 
 

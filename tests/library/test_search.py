@@ -9,18 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cotag import CotagError, Filters, Library
+from cotag import CotagError, Filters, Library, register_model
 from cotag.library.scoring import fitting, order
 from cotag.library.store.derived import AppendOnlyArray
-from tests.library.fakes import ColourDetector, open_colours, write_photo
+from tests.library.fakes import ColourDetector, write_photo
 from tests.library.painted import ids, painted_library
 
 RED = {"day/red.png", "clip.mp4#1", "day/red-green.png", "night/red-blue.png"}
 
 
 @pytest.fixture
-def library(tmp_path, monkeypatch):
-    monkeypatch.setattr("cotag.models.open_detector", open_colours)
+def library(tmp_path):
     with painted_library(tmp_path) as made:
         yield made
 
@@ -142,8 +141,9 @@ def test_a_graph_is_kept_until_it_is_dropped(library, tmp_path):
         library.index([], graph=tmp_path / "graph.csv")
 
 
-def test_a_concept_search_needs_neither_model_nor_media(library, tmp_path, monkeypatch):
-    monkeypatch.setattr("cotag.models.open_detector", None)
+def test_a_concept_search_needs_neither_model_nor_media(library, tmp_path, request):
+    unopenable = register_model("colours-0", lambda device: pytest.fail("the model was opened"))
+    request.addfinalizer(unopenable.close)
     shutil.rmtree(tmp_path / "media")
     hits = Library(library.folder).search("red")
     assert set(ids(hits)) == RED

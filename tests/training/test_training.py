@@ -14,6 +14,7 @@ import cotag
 from cotag.context.method import METHODS
 from cotag.detectors.classic.features import FEATURES
 from cotag.detectors.lexicon import Concept
+from cotag.detectors.protocol import Scorer
 from cotag.media.photos import read_photo
 from cotag.metrics import mean_average_precision
 from cotag.models import open_detector
@@ -119,19 +120,16 @@ def test_a_study_folder_has_a_table_for_each_feature(model, images, labels, new_
 def test_the_detector_protocol_gives_the_scores_of_detect(model, images):
     detector = open_detector(model)
     picture = read_photo(images / "1/003.png", detector.side).picture
-    embedding = detector.embed([picture])
-    logits = detector.scale * embedding @ detector.directions(detector.lexicon).T + detector.bias
-    assert_allclose(expit(logits), cotag.detect(model, images / "1", raw=True)[3, 1:], atol=1e-4)
-    assert_allclose(expit(embedding[:, 2:]), cotag.detect(model, images / "1")[3, 1:], atol=1e-4)
-    assert detector.directions([Concept("STRIPES")]).tolist() == [[0, 1, 0, 0]]
-    with pytest.raises(cotag.CotagError, match='not trained on "zebra"'):
-        detector.directions([Concept("zebra")])
+    raw, refined = detector.score([picture])
+    assert_allclose(expit(raw), cotag.detect(model, images / "1", raw=True)[3, 1:], atol=1e-4)
+    assert_allclose(expit(refined), cotag.detect(model, images / "1")[3, 1:], atol=1e-4)
+    assert isinstance(detector, Scorer) and detector.lexicon == tuple(map(Concept, CONCEPTS))
 
 
 def test_asking_for_concepts_loads_no_picture_library(model):
     code = (
         "import sys; from cotag.models import open_detector; "
-        "d = open_detector(sys.argv[1]); d.directions(d.lexicon); "
+        "d = open_detector(sys.argv[1]); d.lexicon; "
         "assert not {'PIL', 'scipy', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, model], check=True)

@@ -12,9 +12,8 @@ from cotag.library.store import settings
 from cotag.library.store.database import Store
 from cotag.library.store.derived import digest
 from cotag.library.store.labels import taught_names
-from cotag.models import open_detector
 from cotag.names import concept_key
-from cotag.training.trained_model import is_trained_model
+from cotag.training.trained_model import TrainedModel, is_trained_model
 
 TAUGHT = "Taught"
 """The category of concepts that users add."""
@@ -122,7 +121,7 @@ def read_change(
     current = Vocabulary.of(store)
     closed = current.closed and current.field
     if model is not None:
-        closed = open_detector(model).lexicon if is_trained_model(model) else None
+        closed = TrainedModel(model).lexicon if is_trained_model(model) else None
     chosen = current.lexicon
     if lexicon is not None:
         chosen = () if str(lexicon) == BUILT_IN else read_lexicon(lexicon)

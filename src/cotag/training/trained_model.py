@@ -13,12 +13,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from cotag.arrays import Floats, Picture
+from cotag.arrays import Picture
 from cotag.detectors.lexicon import Concept
+from cotag.detectors.protocol import ConceptLogits
 from cotag.errors import CotagError
-from cotag.names import concept_key
 from cotag.output import filling
 from cotag.storage import load_tree, save_tree
 
@@ -52,14 +50,9 @@ def save_model(folder: Path, concepts: Sequence[str], weights: "ModelWeights") -
 
 
 class TrainedModel:
-    """The detector in a model's folder. Its weights load when the first picture comes.
-
-    A picture's embedding is its raw log-odds for each concept, and then the refined ones.
-    """
+    """The `Scorer` in a model's folder. Its weights load when the first picture comes."""
 
     batch = 16
-    scale = 1.0
-    bias = 0.0
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.name = str(Path(folder).resolve())
@@ -84,20 +77,11 @@ class TrainedModel:
             raise CotagError(f"{path.with_name(MANIFEST)} does not list the model's concepts")
         return weights
 
-    def embed(self, pictures: Sequence[Picture]) -> Floats:
+    def score(self, pictures: Sequence[Picture]) -> ConceptLogits:
         from cotag.detectors.classic.features import describe
 
         raw = self.weights.logits(describe(pictures, self.weights.vocabulary))
-        return np.hstack([raw, self.weights.refinement(raw)], dtype=np.float32)
-
-    def directions(self, concepts: Sequence[Concept]) -> Floats:
-        columns = {concept_key(name): column for column, name in enumerate(self.concepts)}
-        directions = np.zeros((len(concepts), 2 * len(self.concepts)), np.float32)
-        for direction, concept in zip(directions, concepts, strict=True):
-            if concept_key(concept.name) not in columns:
-                raise CotagError(f'the model {self.name} was not trained on "{concept.name}"')
-            direction[columns[concept_key(concept.name)]] = 1
-        return directions
+        return ConceptLogits(raw, self.weights.refinement(raw))
 
 
 def _weights_name(path: Path) -> str:

@@ -17,11 +17,11 @@ from pathlib import Path
 
 import numpy as np
 
-from cotag import CotagError, Library, models
+from cotag import CotagError, Library
 from cotag.extractors.decoders import Decoders
 from cotag.library.indexing import workers
 from cotag.library.store.database import Store
-from tests.library.fakes import COLOURS, ColourDetector, open_colours, write_photo, write_video
+from tests.library.fakes import COLOURS, ColourDetector, register_colours, write_photo, write_video
 from tests.library.indexed import contents, run_here
 
 CORRECTIONS = [("0.png", "nice"), ("1.png", "nice"), ("clip.mp4#2", "blue")]
@@ -114,7 +114,8 @@ def phase_lengths(folder, acknowledged):
 
 
 def main(fault, folder, count):
-    Decoders.run, models.open_detector, workers.TICK_SECONDS = run_here, open_colours, 0.001
+    Decoders.run, workers.TICK_SECONDS = run_here, 0.001
+    register_colours()
     chance, acknowledged = random.Random(0), FORKS.RawValue("i")
     assert finish(start(run_clean, folder, acknowledged)) == 0
     for module in (folder / "modules.txt").read_text().split():

@@ -8,18 +8,18 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from cotag import CotagError
+from cotag import CotagError, register_model
 from cotag.cli.app import app
-from tests.library.fakes import open_colours, write_photo
+from tests.library.fakes import ColourDetector, write_photo
 from tests.library.indexed import colours
 
 
 @pytest.fixture
-def cotag(monkeypatch, decoded):
-    monkeypatch.setattr("cotag.models.open_detector", open_colours)
-    return lambda *arguments: CliRunner().invoke(
-        app, [*map(str, arguments)], catch_exceptions=False
-    )
+def cotag(decoded):
+    with register_model(None, lambda device: ColourDetector()):
+        yield lambda *arguments: CliRunner().invoke(
+            app, [*map(str, arguments)], catch_exceptions=False
+        )
 
 
 def test_index_info_relink_and_remove(cotag, media):
@@ -57,8 +57,8 @@ def test_ctrl_c_keeps_what_is_done(store, tmp_path):
     for number in range(200):
         write_photo(tmp_path / f"media/{number}.png", "red", number)
     script = (
-        "import cotag.models, cotag.cli.app, tests.library.indexing.faults as faults;"
-        "cotag.models.open_detector = lambda *_: faults.Slow(); cotag.cli.app.main()"
+        "import cotag.cli.app, tests.library.indexing.faults as faults;"
+        "cotag.register_model(None, lambda device: faults.Slow()); cotag.cli.app.main()"
     )
     command = [sys.executable, "-c", script, "index", tmp_path / "media", "--library", store.folder]
     with subprocess.Popen(

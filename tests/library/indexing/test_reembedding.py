@@ -1,8 +1,9 @@
 import pytest
 
+from cotag import register_model
 from cotag.errors import CotagError
 from cotag.library.indexing import reembedding
-from tests.library.fakes import ColourDetector, open_colours, write_photo
+from tests.library.fakes import ColourDetector, write_photo
 from tests.library.indexed import add_label, colours, contents, index, labelled, query
 
 pytestmark = pytest.mark.usefixtures("decoded")
@@ -25,8 +26,7 @@ def test_another_model_replaces_only_the_embeddings(store, media):
     assert store.setting("epoch") != epoch
 
 
-def test_the_library_keeps_its_model(store, media, monkeypatch):
-    monkeypatch.setattr("cotag.models.open_detector", open_colours)
+def test_the_library_keeps_its_model(store, media):
     index(store, media, model="colours-2")
     write_photo(media / "new.jpg", "cyan")
     assert index(store, media, model=None).indexed == 1
@@ -61,9 +61,9 @@ def test_offline_files_get_by_on_their_thumbnails_until_they_return(store, media
     assert (dimensions(store), colours(store)) == (11, shown)
 
 
-def test_a_model_that_has_changed_under_its_name_is_not_adopted_unasked(store, media, monkeypatch):
+def test_a_model_that_has_changed_under_its_name_is_not_adopted_unasked(store, media):
     index(store, media / "trip")
-    monkeypatch.setattr("cotag.models.open_detector", lambda *_: ColourDetector(3))
-    with pytest.raises(CotagError, match="name it with --model"):
+    changed = register_model("colours-0", lambda device: ColourDetector(3))
+    with changed, pytest.raises(CotagError, match="name it with --model"):
         index(store, media, model=None)
     assert dimensions(store) == 8

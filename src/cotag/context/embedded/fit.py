@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats, Ints
-from cotag.context.embedded.refiner import TEMPER, EmbeddedRefiner, Field, Scorers
-from cotag.context.embedded.spread import Spread
+from cotag.context.embedded.refiner import TEMPER, ContextConcepts, EmbeddedRefiner, LinearScores
 from cotag.learning.linear import Linear
 from cotag.learning.ridge import ridge_weights
+
+HALF_CENTRE_ITEMS = 20
+"""The mean of this many items counts half as a centre; that of a few is mostly themselves."""
 
 LEAST_TO_DIFFUSE = 20
 """Fewer items cannot standardise a column, as diffusion needs."""
@@ -19,7 +21,26 @@ MOST_ATTRIBUTED = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Wordings:
+class EmbeddingSpread:
+    """The point that embeddings lie about, and their root mean square distance from it."""
+
+    centre: Floats
+    radius: float
+
+    @classmethod
+    def of(cls, embeddings: Floats) -> "EmbeddingSpread":
+        total = embeddings.sum(axis=0, dtype=np.float64)
+        centre = (total / (len(embeddings) + HALF_CENTRE_ITEMS)).astype(np.float32)
+        moved = embeddings - centre
+        return cls(centre, float(np.sqrt(np.vecdot(moved, moved).mean())) or 1.0)
+
+    def centred(self, embeddings: Floats) -> Floats:
+        """The embeddings from the centre, in radii."""
+        return (embeddings - self.centre) / self.radius
+
+
+@dataclass(frozen=True, eq=False)
+class PromptLogits:
     """Concepts' `raw` logits, and the mean of those and a second wording's, which is refined."""
 
     raw: Linear
@@ -27,20 +48,20 @@ class Wordings:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class ContextFit:
     """The raw and refined scorers of the concepts that give context, the lexicon first."""
 
     rows: Ints
     """Where the sample came from."""
-    spread: Spread
-    field: Field
-    raw: Scorers
-    scorers: Scorers
+    spread: EmbeddingSpread
+    field: ContextConcepts
+    raw: LinearScores
+    scorers: LinearScores
     refiner: EmbeddedRefiner | None
     """None for a trained model, which has refined its scores itself."""
 
     def influences(
-        self, concept: int | None, scorer: Scorers, item: Floats, sample: Floats
+        self, concept: int | None, scorer: LinearScores, item: Floats, sample: Floats
     ) -> Floats:
         """The log-odds that each concept of the field adds to one item's score, to first order.
 
@@ -64,27 +85,33 @@ class Fit:
 
 
 def fit_zero_shot(
-    logits: Wordings, own: int, rows: Ints, sample: Floats, graph: Floats | None
-) -> Fit:
+    logits: PromptLogits, own: int, rows: Ints, sample: Floats, graph: Floats | None
+) -> ContextFit:
     """Learn from a sample of embeddings; the first `own` of the `logits` are the lexicon's."""
-    field = Field.of(logits.blended, own)
+    field = ContextConcepts.of(logits.blended, own)
     refiner = EmbeddedRefiner.learn(field, sample)
     scorers = _diffused(refiner.scorers(logits.blended, sample), field, sample, graph)
-    return Fit(rows, Spread.of(sample), field, Scorers.plain(logits.raw), scorers, refiner)
+    return ContextFit(
+        rows, EmbeddingSpread.of(sample), field, LinearScores.plain(logits.raw), scorers, refiner
+    )
 
 
 def fit_trained(
     columns: list[int], own: int, rows: Ints, sample: Floats, graph: Floats | None
-) -> Fit:
+) -> ContextFit:
     """The same for a trained model, whose embedding is its raw logits and then its refined ones."""
     raw, refined = np.split(np.eye(sample.shape[1], dtype=np.float32), 2, axis=1)
     bias = np.zeros(len(columns), np.float32)
-    field = Field.of(Linear(raw[:, columns], bias), own)
-    scorers = _diffused(Scorers.plain(Linear(refined[:, columns], bias)), field, sample, graph)
-    return Fit(rows, Spread.of(sample), field, Scorers.plain(field.logits), scorers, None)
+    field = ContextConcepts.of(Linear(raw[:, columns], bias), own)
+    scorers = _diffused(LinearScores.plain(Linear(refined[:, columns], bias)), field, sample, graph)
+    return ContextFit(
+        rows, EmbeddingSpread.of(sample), field, LinearScores.plain(field.logits), scorers, None
+    )
 
 
-def _diffused(scorers: Scorers, field: Field, sample: Floats, graph: Floats | None) -> Scorers:
+def _diffused(
+    scorers: LinearScores, field: ContextConcepts, sample: Floats, graph: Floats | None
+) -> LinearScores:
     if graph is None or len(sample) < LEAST_TO_DIFFUSE:
         return scorers
     return scorers.diffused(graph, scorers.log_odds(sample, field.levels(sample)))

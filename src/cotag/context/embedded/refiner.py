@@ -31,14 +31,14 @@ DIFFUSION_ITERATIONS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class ContextConcepts:
     """The concepts that compete for an item: their raw logits, and weights that sum to 1."""
 
     logits: Linear
     weights: Floats
 
     @classmethod
-    def of(cls, logits: Linear, own: int) -> "Field":
+    def of(cls, logits: Linear, own: int) -> "ContextConcepts":
         """The first `own` concepts are the lexicon; any others are borrowed as context."""
         borrowed = len(logits.bias) - own
         share = min(own / FULL_LEXICON, 1 - LEAST_BORROWED) if borrowed else 1
@@ -52,23 +52,23 @@ class Field:
 
 
 @dataclass(frozen=True, eq=False)
-class Scorers:
+class LinearScores:
     """Refined log-odds: `linear` of an item's embedding, less `on_level` times its level."""
 
     linear: Linear
     on_level: Floats
 
     @classmethod
-    def plain(cls, linear: Linear) -> "Scorers":
+    def plain(cls, linear: Linear) -> "LinearScores":
         return cls(linear, np.zeros_like(linear.bias))
 
     @classmethod
-    def from_matrix(cls, matrix: Floats) -> "Scorers":
+    def from_matrix(cls, matrix: Floats) -> "LinearScores":
         matrix = matrix.astype(np.float32, copy=False)
         return cls(Linear(matrix[:-2], matrix[-2]), matrix[-1])
 
     @classmethod
-    def together(cls, scorers: Iterable["Scorers"]) -> "Scorers":
+    def together(cls, scorers: Iterable["LinearScores"]) -> "LinearScores":
         return cls.from_matrix(np.hstack([scorer.matrix for scorer in scorers]))
 
     @property
@@ -76,17 +76,17 @@ class Scorers:
         """All coefficients, a column a concept, so that scorers mix as their scores would."""
         return np.vstack([self.linear.weights, self.linear.bias, self.on_level])
 
-    def column(self, index: int) -> "Scorers":
+    def column(self, index: int) -> "LinearScores":
         """The scorer of one concept."""
         one = slice(index, index + 1)
         linear = Linear(self.linear.weights[:, one].copy(), self.linear.bias[one])
-        return Scorers(linear, self.on_level[one])
+        return LinearScores(linear, self.on_level[one])
 
     def log_odds(self, embeddings: Floats, levels: Floats) -> Floats:
         """Items × concepts."""
         return self.linear.decision(embeddings) - np.outer(levels, self.on_level)
 
-    def diffused(self, graph: Floats, log_odds: Floats) -> "Scorers":
+    def diffused(self, graph: Floats, log_odds: Floats) -> "LinearScores":
         """After DASD on the standardised columns of these items' `log_odds`."""
         standard = Standardiser.of(log_odds)
         gram = Moments.of(standard.apply(log_odds)).gram
@@ -97,7 +97,7 @@ class Scorers:
         mixing = kernel * standard.deviation / standard.deviation[:, None]
         matrix = self.matrix @ mixing
         matrix[-2] += standard.mean - standard.mean @ mixing
-        return Scorers.from_matrix(matrix)
+        return LinearScores.from_matrix(matrix)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,11 +112,11 @@ class EmbeddedRefiner:
     teacher: Teacher
 
     @classmethod
-    def learn(cls, field: Field, sample: Floats) -> "EmbeddedRefiner":
+    def learn(cls, field: ContextConcepts, sample: Floats) -> "EmbeddedRefiner":
         """Learn from a sample of embeddings, items × dimensions."""
         return cls(Teacher.learn(sample, field.logits, field.weights, TEACHER_SHARPNESS))
 
-    def scorers(self, logits: Linear, sample: Floats) -> Scorers:
+    def scorers(self, logits: Linear, sample: Floats) -> LinearScores:
         """Refine the concepts with these raw logits, given the sample that was learned from."""
         embeddings = self.teacher.features
         cross, mean_share = self.teacher.soft_labels(logits, sample, sample, LARGEST_SHARE)
@@ -128,4 +128,4 @@ class EmbeddedRefiner:
         weights = on_share * TEMPER * logits.weights + on_student * scale * student
         student_bias = scale * (mean_share - 1 - embeddings.mean @ student)
         bias = on_share * TEMPER * logits.bias + on_student * student_bias + constant
-        return Scorers.from_matrix(np.vstack([weights, bias, np.full_like(bias, on_share)]))
+        return LinearScores.from_matrix(np.vstack([weights, bias, np.full_like(bias, on_share)]))

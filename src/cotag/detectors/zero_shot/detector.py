@@ -31,7 +31,7 @@ class Towers(Protocol):
 
 @dataclass(frozen=True)
 class ZeroShotDetector:
-    """A `Detector` that takes any text as a concept."""
+    """An `Embedder`: it takes any text as a concept."""
 
     name: str
     identity: str
@@ -43,7 +43,6 @@ class ZeroShotDetector:
     encode_regions: Callable[[Sequence[Picture]], tuple[Floats, Regions]] | None = None
     shipped: Path | None = None
     """A file that holds the vectors of the built-in lexicon's prompts."""
-    lexicon: None = None
 
     @property
     def batch(self) -> int:

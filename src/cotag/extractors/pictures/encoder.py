@@ -10,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 
 from cotag.arrays import Picture
-from cotag.detectors.protocol import Detector, RegionEmbedder
+from cotag.detectors.protocol import Detector, RegionEmbedder, item_vectors
 from cotag.extractors.pictures.evidence import Embedding
 
 STORED_TYPE = np.dtype("<f2")
@@ -77,7 +77,7 @@ class Encoder:
         if isinstance(self._detector, RegionEmbedder):
             vectors, regions = self._detector.embed_with_regions(pictures)
         else:
-            vectors, regions = self._detector.embed(pictures), [b""] * len(pictures)
+            vectors, regions = item_vectors(self._detector, pictures), [b""] * len(pictures)
         halves = (vector.tobytes() for vector in vectors.astype(STORED_TYPE))
         return list(map(Embedding, halves, regions))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Picture
-from cotag.detectors.protocol import Detector, RegionEmbedder
+from cotag.detectors.protocol import Detector, RegionEmbedder, Scorer, item_vectors
 
 EXTRACTOR = "pictures"
 VERSION = 2
@@ -93,12 +93,11 @@ class ModelInfo:
     @classmethod
     def of(cls, detector: Detector) -> "ModelInfo":
         """Describing a detector loads it, which on first use may mean a download."""
-        _, dimensions = detector.embed(
-            [np.zeros((detector.side, detector.side, 3), np.uint8)]
-        ).shape
-        names = detector.lexicon and [concept.name for concept in detector.lexicon]
+        blank = np.zeros((detector.side, detector.side, 3), np.uint8)
+        _, dimensions = item_vectors(detector, [blank]).shape
+        name, identity = detector.name, detector.identity
+        if isinstance(detector, Scorer):
+            return cls(name, identity, 1.0, 0.0, dimensions, [c.name for c in detector.lexicon])
         scale, bias = float(detector.scale), float(detector.bias)
         has_regions = isinstance(detector, RegionEmbedder) and detector.has_regions
-        return cls(
-            detector.name, detector.identity, scale, bias, dimensions, names or None, has_regions
-        )
+        return cls(name, identity, scale, bias, dimensions, None, has_regions)

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from cotag.arrays import Floats, Ints
-from cotag.context.embedded.fit import Fit, Wordings, fit_trained, fit_zero_shot
+from cotag.context.embedded.fit import ContextFit, PromptLogits, fit_trained, fit_zero_shot
 from cotag.detectors.lexicon import Concept
-from cotag.detectors.protocol import Detector
+from cotag.detectors.protocol import Detector, Scorer
 from cotag.learning.linear import Linear
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.derived import digest
@@ -33,13 +33,14 @@ def sample_rows(rows: Ints) -> Ints:
     return rows[np.arange(SAMPLE_ITEMS) * int(SAMPLE_ITEMS * GROWTH**steps) // SAMPLE_ITEMS]
 
 
-def wordings(
+def prompt_logits(
     detector: Detector, concepts: Sequence[Concept], progress: Progress = silent
-) -> Wordings:
+) -> PromptLogits:
     """The detector's logits of some concepts, as functions of embeddings.
 
     The second wording is the bare name: "a photo of dog." alone scores every dog low.
     """
+    assert not isinstance(detector, Scorer), "only an embedder reads text"
     blocks = []
     for block in np.array_split(range(len(concepts)), max(len(concepts) // CONCEPTS_A_STEP, 1)):
         progress(READING, int(block[0]), len(concepts))
@@ -49,7 +50,7 @@ def wordings(
     progress(READING, len(concepts), len(concepts))
     first, second = (detector.scale * np.concatenate(blocks, axis=2)).astype(np.float32)
     bias = np.full(len(concepts), detector.bias, np.float32)
-    return Wordings(Linear(first, bias), Linear((first + second) / 2, bias))
+    return PromptLogits(Linear(first, bias), Linear((first + second) / 2, bias))
 
 
 def current_fit(
@@ -57,7 +58,7 @@ def current_fit(
     vocabulary: Vocabulary,
     detector: Callable[[], Detector],
     refreshing: Progress | None,
-) -> Fit:
+) -> ContextFit:
     """The fit that these items call for.
 
     While an `index` adds items, readers take the one it made last, unless they are `refreshing`.
@@ -69,21 +70,21 @@ def current_fit(
     if kept and basis not in kept and not refreshing and activity(catalogue.store):
         basis = kept[0]
 
-    def make() -> Fit:
+    def make() -> ContextFit:
         sample, graph = catalogue.embeddings(rows), _graph(vocabulary)
         if vocabulary.closed:
             keys = [concept_key(name) for name in vocabulary.closed]
             columns = [keys.index(concept_key(concept.name)) for concept in vocabulary.field]
             return fit_trained(columns, len(vocabulary.lexicon), rows, sample, graph)
         logits = derived.keep(
-            "wordings",
+            "prompt_logits",
             context,
-            Wordings,
-            lambda: wordings(detector(), vocabulary.field, refreshing or silent),
+            PromptLogits,
+            lambda: prompt_logits(detector(), vocabulary.field, refreshing or silent),
         )
         return fit_zero_shot(logits, len(vocabulary.lexicon), rows, sample, graph)
 
-    return derived.keep("fit", basis, Fit, make)
+    return derived.keep("fit", basis, ContextFit, make)
 
 
 def _graph(vocabulary: Vocabulary) -> Floats | None:

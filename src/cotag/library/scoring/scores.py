@@ -9,16 +9,16 @@ import numpy as np
 
 from cotag.arrays import Floats, Ints
 from cotag.context.auto.columns import probabilities
-from cotag.context.embedded.fit import Fit, Wordings
-from cotag.context.embedded.lessons import Lesson
-from cotag.context.embedded.refiner import Scorers
+from cotag.context.embedded.fit import ContextFit, PromptLogits
+from cotag.context.embedded.labels import LabelledRows
+from cotag.context.embedded.refiner import LinearScores
 from cotag.detectors.lexicon import Concept
 from cotag.detectors.protocol import Detector
 from cotag.errors import CotagError
 from cotag.learning.blocks import row_blocks, serial_blas
 from cotag.learning.linear import Linear
 from cotag.library.labels.rows import UNLABELLED, RowLabels, labelled_rows
-from cotag.library.scoring.fitting import current_fit, wordings
+from cotag.library.scoring.fitting import current_fit, prompt_logits
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.derived import AppendOnlyArray, digest, missing_blocks
 from cotag.library.store.labels import has_labels
@@ -46,10 +46,10 @@ class Term:
     """Outside the lexicon, as free text and taught concepts are."""
     index: int | None
     """Its place among the concepts that give context."""
-    raw: Scorers
-    prior: Scorers
+    raw: LinearScores
+    prior: LinearScores
     """Refined by context alone."""
-    scorer: Scorers
+    scorer: LinearScores
     """Refined by context and labels."""
     judged: RowLabels
 
@@ -71,7 +71,7 @@ class Scoring:
     ) -> None:
         self.catalogue, self.vocabulary, self._detector = catalogue, vocabulary, detector
         self._derived = catalogue.derived
-        self.fit: Fit = current_fit(catalogue, vocabulary, detector, refreshing)
+        self.fit: ContextFit = current_fit(catalogue, vocabulary, detector, refreshing)
         self._context = digest(catalogue.epoch, vocabulary.basis)
         self._revisions = catalogue.store.revisions()
 
@@ -92,7 +92,7 @@ class Scoring:
             return self.term_of(concept)
 
         def make() -> Term:
-            raw, prior = self._by_name(wordings(self._detector(), (concept,)))
+            raw, prior = self._by_name(prompt_logits(self._detector(), (concept,)))
             index = self.vocabulary.positions.get(key)
             return Term(concept, slot, True, True, index, raw, prior, prior, UNLABELLED)
 
@@ -123,14 +123,14 @@ class Scoring:
             self.catalogue.length, lambda rows: self._scan(term.scorer, rows)[:, 0]
         )
 
-    def scan(self, scorer: Scorers) -> Floats:
+    def scan(self, scorer: LinearScores) -> Floats:
         """The log-odds of every row by one scorer, worked out afresh."""
         linear = self.catalogue.project(scorer.linear.weights[:, 0]) + scorer.linear.bias
         return linear - scorer.on_level * self.levels
 
     def scores(self, terms: Sequence[Term], rows: Ints, *, raw: bool = False) -> Floats:
         """Rows × terms in 0–1. Unless `raw`, a judged item has its label as its score."""
-        scorers = Scorers.together([term.raw if raw else term.scorer for term in terms])
+        scorers = LinearScores.together([term.raw if raw else term.scorer for term in terms])
         scores = probabilities(scorers.log_odds(*self.load(rows)))
         if raw:
             return scores
@@ -152,7 +152,7 @@ class Scoring:
             by_length[len(self._array(term))].append(term)
         for length, stale in by_length.items():
             for some in (stale[part] for part in row_blocks(len(stale), CONCEPTS_A_PASS)):
-                scorers = Scorers.together([term.scorer for term in some])
+                scorers = LinearScores.together([term.scorer for term in some])
                 for rows in missing_blocks(length, self.catalogue.length):
                     for term, column in zip(some, self._scan(scorers, rows).T, strict=True):
                         self._array(term).put(rows.start, column)
@@ -185,11 +185,11 @@ class Scoring:
             raw, prior = self._by_name(self._name_logits(concept, slot))
         scorer = prior
         if len(judged.rows):
-            lesson = Lesson(judged.rows, judged.labels, is_new)
+            lesson = LabelledRows(judged.rows, judged.labels, is_new)
             scorer = self._derived.keep(
                 f"{slot}/lesson",
                 digest(self._context, self.fit.rows, judged.rows, judged.labels),
-                Scorers,
+                LinearScores,
                 lambda: lesson.learned(prior, self.fit, self.load),
             )
         return Term(concept, slot, False, is_new, index, raw, prior, scorer, judged)
@@ -198,25 +198,25 @@ class Scoring:
         """The embeddings and levels of some rows."""
         return self.catalogue.embeddings(rows), self.levels[rows]
 
-    def _name_logits(self, concept: Concept, slot: str) -> Wordings:
+    def _name_logits(self, concept: Concept, slot: str) -> PromptLogits:
         if self.vocabulary.closed:
             nothing = np.zeros_like(self.fit.field.logits.weights[:, :1])
             unknown = Linear(nothing, np.full(1, UNKNOWN, np.float32))
-            return Wordings(unknown, unknown)
+            return PromptLogits(unknown, unknown)
         return self._derived.keep(
             f"{slot}/name",
             digest(self.catalogue.epoch),
-            Wordings,
-            lambda: wordings(self._detector(), (concept,)),
+            PromptLogits,
+            lambda: prompt_logits(self._detector(), (concept,)),
         )
 
-    def _by_name(self, logits: Wordings) -> tuple[Scorers, Scorers]:
+    def _by_name(self, logits: PromptLogits) -> tuple[LinearScores, LinearScores]:
         """The raw and the refined scorer of a concept outside the lexicon."""
-        raw, refiner = Scorers.plain(logits.raw), self.fit.refiner
+        raw, refiner = LinearScores.plain(logits.raw), self.fit.refiner
         with serial_blas():
             return raw, refiner.scorers(logits.blended, self.sample) if refiner else raw
 
-    def _scan(self, scorers: Scorers, rows: slice) -> Floats:
+    def _scan(self, scorers: LinearScores, rows: slice) -> Floats:
         levels, linear = self.levels, scorers.linear
         scaled = replace(scorers, linear=Linear(linear.weights * self.catalogue.step, linear.bias))
         return self.catalogue.scan(rows, lambda block, span: scaled.log_odds(block, levels[span]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from cotag.arrays import Floats, Ints, Mask
 from cotag.context.embedded.presence import TAG_RANGE
-from cotag.context.embedded.refiner import Scorers
+from cotag.context.embedded.refiner import LinearScores
 from cotag.context.graph import strongest_edges
 from cotag.context.moments import Moments
 from cotag.detectors.lexicon import Concept
@@ -98,7 +98,7 @@ def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
     """How one score came about."""
     rows = np.array([row])
     embeddings, levels = scoring.load(rows)
-    before, after = Scorers.together([term.prior, term.scorer]).log_odds(embeddings, levels)[0]
+    before, after = LinearScores.together([term.prior, term.scorer]).log_odds(embeddings, levels)[0]
     effects = scoring.fit.influences(term.index, term.prior, embeddings[0], scoring.sample)
     strongest = [
         (scoring.vocabulary.field[other].name, float(effects[other]))

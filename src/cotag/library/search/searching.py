@@ -7,6 +7,7 @@ from functools import reduce
 from pathlib import Path
 
 from cotag.arrays import Floats
+from cotag.detectors.protocol import item_vectors
 from cotag.errors import CotagError
 from cotag.library.labels.rows import UNLABELLED
 from cotag.library.records import Filters, Hit
@@ -55,4 +56,4 @@ class SearchRequest:
             from cotag.media.photos import read_photo
 
             detector = snapshot.detector()
-            yield detector.embed([read_photo(Path(self.like), detector.side).picture])[0]
+            yield item_vectors(detector, [read_photo(Path(self.like), detector.side).picture])[0]

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats, Ints
-from cotag.context.embedded.fit import Fit
-from cotag.context.embedded.refiner import Scorers
-from cotag.context.embedded.spread import Spread
+from cotag.context.embedded.fit import ContextFit, EmbeddingSpread
+from cotag.context.embedded.refiner import LinearScores
 from cotag.learning.blocks import row_blocks
 from cotag.learning.linear import Linear
 from cotag.learning.logistic import sigmoid
@@ -33,14 +32,14 @@ Load = Callable[[Ints], tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class LabelledRows:
     """The labels, 1 or 0, of some rows. A concept that `is_new` may have a meaningless name."""
 
     rows: Ints
     labels: Floats
     is_new: bool
 
-    def learned(self, prior: Scorers, fit: Fit, load: Load) -> Scorers:
+    def learned(self, prior: LinearScores, fit: ContextFit, load: Load) -> LinearScores:
         """The concept's scorer, given the one that it has without labels."""
         examples = self.rows[self.labels == 1][:MOST_OF_A_KIND]
         if self.is_new and len(examples):
@@ -79,7 +78,9 @@ def _informative(log_odds: Floats, labels: Floats) -> tuple[Ints, Floats]:
     return np.concatenate(chosen), np.concatenate(weights)
 
 
-def _with_examples(named: Scorers, spread: Spread, embeddings: Floats, levels: Floats) -> Scorers:
+def _with_examples(
+    named: LinearScores, spread: EmbeddingSpread, embeddings: Floats, levels: Floats
+) -> LinearScores:
     """A first scorer for a new concept: its name's, as far as that knows these positive examples.
 
     For the rest, as with a pet's name, it is the likeness to them.
@@ -88,22 +89,22 @@ def _with_examples(named: Scorers, spread: Spread, embeddings: Floats, levels: F
     # Examples of a concept have little in common when they are many, and it counts for more.
     length = max(float(np.linalg.norm(centroid)), 1e-6)
     direction = EXAMPLE_SLOPE * centroid / length**1.5 / spread.radius
-    alike = Scorers.plain(
+    alike = LinearScores.plain(
         Linear(direction[:, None], EXAMPLE_BIAS - spread.centre @ direction[:, None])
     )
     trust = min(sigmoid(named.log_odds(embeddings, levels)).mean() / NAME_SUFFICES, 1)
-    return Scorers.from_matrix(trust * named.matrix + (1 - trust) * alike.matrix)
+    return LinearScores.from_matrix(trust * named.matrix + (1 - trust) * alike.matrix)
 
 
 def _corrected(
-    prior: Scorers,
-    spread: Spread,
+    prior: LinearScores,
+    spread: EmbeddingSpread,
     embeddings: Floats,
     levels: Floats,
     *,
     targets: Floats,
     weights: Floats,
-) -> Scorers:
+) -> LinearScores:
     """The most probable logistic model of one concept's targets, around its `prior` scorer.
 
     Its log-odds are calibrated where labels are many, and stay near the prior where they are few.
@@ -127,4 +128,4 @@ def _corrected(
     change = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", tol=1e-6).x
     direction = DIRECTION_PRIOR * change[:-2] / spread.radius
     added = np.append(direction, [BIAS_PRIOR * change[-1] - spread.centre @ direction, 0])
-    return Scorers.from_matrix((1 + SLOPE_PRIOR * change[-2]) * prior.matrix + added[:, None])
+    return LinearScores.from_matrix((1 + SLOPE_PRIOR * change[-2]) * prior.matrix + added[:, None])
