@@ -35,6 +35,12 @@ STOPPED = "Stopped. The files that were finished are kept; run again for the res
 @click.option(
     "--skip", default="", metavar="NAMES", help="Extractors to leave out this time, as speech,text."
 )
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="GLOB",
+    help="Leave out matching files and folders, from now on. Repeatable; '' ends all exclusions.",
+)
 def command(
     paths: tuple[Path, ...],
     library: Path | None,
@@ -44,6 +50,7 @@ def command(
     device: str,
     scheduler: str | None,
     skip: str,
+    exclude: tuple[str, ...],
 ) -> None:
     """Add new and changed videos and photos to the library."""
     from cotag.library.library import Library
@@ -61,6 +68,7 @@ def command(
                 device=device,
                 scheduler=scheduler,
                 skip=skip.lower().replace(",", " ").split(),
+                exclude=exclude or None,
                 progress=progress,
             )
     except KeyboardInterrupt:
@@ -69,8 +77,10 @@ def command(
     if report.stopped:
         console.say(STOPPED)
         raise KeyboardInterrupt
-    for problem in report.problems:
+    for problem in (*report.problems, *report.stranded):
         console.say(str(problem))
+    if report.companions:
+        console.say(f"Proxies, thumbnails and halves of pairs left out: {report.companions:,}")
     if skipped := Counter(report.unsupported).most_common():
         types = ", ".join(f"{count:,} {suffix or 'without suffix'}" for suffix, count in skipped)
         console.say(f"Skipped as unsupported: {types}")

@@ -90,12 +90,14 @@ class Library:
         device: str = "auto",
         scheduler: str | None = None,
         skip: Iterable[str] = (),
+        exclude: Iterable[str] | None = None,
         progress: Progress = silent,
     ) -> IndexReport:
         """Add new and changed media, and run the extractors that any file lacks.
 
         Without `paths`, the folders that were indexed before are scanned again. The lexicon, graph
         and model stay as they are unless given. `skip` names extractors to leave out this time.
+        `exclude` has patterns of files and folders to leave out, which each folder remembers.
         """
         from cotag.library.indexing.pipeline import ScoreRefresher, index_files
         from cotag.library.indexing.stages import stages
@@ -111,6 +113,7 @@ class Library:
             model=model,
             device=device,
             scheduler=scheduler,
+            exclude=None if exclude is None else _listed(exclude),
             stages=stages(self._store, _listed(skip), device),
             progress=progress,
             on_items=refresher.on_items,

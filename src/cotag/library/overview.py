@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from cotag.library.records import Info, Problem
-from cotag.library.store import extractions, files, items, labels
+from cotag.library.store import extractions, files, items, labels, succession
 from cotag.library.store.database import DERIVED, Store
 from cotag.library.store.lock import activity
 from cotag.library.store.places import Place, failures, is_place, places_of
@@ -37,6 +37,7 @@ def info(store: Store, concepts: int) -> Info:
             offline=_offline(list(places.values())),
             problems=(*failures(store), *partial),
             activity=activity(store),
+            stranded=tuple(succession.stranded(store)),
         )
 
 

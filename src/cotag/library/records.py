@@ -12,6 +12,15 @@ Edge = tuple[str, str, float]
 
 
 @dataclass(frozen=True)
+class Copy:
+    """One of the places where a file's content lies. Its items' ids begin with its own `id`."""
+
+    id: str
+    path: Path
+    online: bool
+
+
+@dataclass(frozen=True)
 class MediaFile:
     """A video or photo, at the best of the places where it is known to lie."""
 
@@ -33,6 +42,8 @@ class MediaFile:
     reel: str | None = None
     audio_channels: int = 0
     audio_rate: int = 0
+    copies: tuple[Copy, ...] = field(default=(), kw_only=True)
+    """All its places if it has several, first the one with its id."""
 
 
 @dataclass(frozen=True)
@@ -137,9 +148,25 @@ class Problem:
         return f"{self.path}: {self.cause}" + (" (indexed in part)" if self.partial else "")
 
 
+@dataclass(frozen=True)
+class Stranded:
+    """Labels and list entries of what a file showed before it changed. They are kept."""
+
+    path: Path
+    labels: int
+    entries: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.path}: its pictures changed, so {self.labels:,} of its labels and "
+            f"{self.entries:,} of its list entries could not follow; "
+            "they apply again if the earlier file is indexed"
+        )
+
+
 @dataclass
 class IndexReport:
-    """Each video or photo found is counted once: indexed, unchanged, recognised or failed."""
+    """Each file found is counted once: indexed, unchanged, recognised, a companion or failed."""
 
     indexed: int = 0
     """Files that were new or had changed."""
@@ -153,6 +180,9 @@ class IndexReport:
     unsupported: dict[str, int] = field(default_factory=dict)
     """The number of other files, by suffix."""
     problems: list[Problem] = field(default_factory=list)
+    companions: int = 0
+    """Proxies, thumbnails and halves of pairs, which belong to an original and are no items."""
+    stranded: list[Stranded] = field(default_factory=list)
     extracted: dict[str, int] = field(default_factory=dict)
     """The number of files that each further extractor has read."""
     waiting: dict[str, str] = field(default_factory=dict)
@@ -200,3 +230,4 @@ class Info:
     """The number of files that cannot be reached, by the disk or folder they need."""
     problems: tuple[Problem, ...]
     activity: Activity | None
+    stranded: tuple[Stranded, ...] = ()

@@ -3,8 +3,9 @@
 import os
 import stat
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +16,19 @@ from cotag.media.kinds import kind_of
 TRASH = frozenset({
     "$recycle.bin", "recycler", "system volume information", "__macosx", "#recycle", "#snapshot",
     "@eadir", "@recycle", "lost+found",
+})  # fmt: skip
+ORIGINALS_IN = {
+    ".photoslibrary": {"originals", "masters"},
+    ".photolibrary": {"originals", "masters"},
+    ".migratedphotolibrary": {"originals", "masters"},
+    ".aplibrary": {"masters"},
+    ".cocatalog": {"originals"},
+    ".lrdata": set(),
+}
+"""Other programs' libraries, by suffix, with the only folders in them that hold originals."""
+CACHES = frozenset({
+    "adobe premiere pro video previews", "analysis files", "avchdtn", "captureone", "render files",
+    "transcoded media",
 })  # fmt: skip
 
 
@@ -36,6 +50,8 @@ class Found:
     files: list[MediaPath] = field(default_factory=list)
     unsupported: Counter[str] = field(default_factory=Counter)
     unreadable: dict[Path, str] = field(default_factory=dict)
+    left_out: list[Path] = field(default_factory=list)
+    """Excluded files and folders, and other programs' previews."""
 
 
 def canonical(path: str | os.PathLike[str]) -> Path:
@@ -46,10 +62,16 @@ def canonical(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(path))
 
 
-def find_media(paths: Iterable[str | os.PathLike[str]], *, skip: Path | None = None) -> Found:
+def find_media(
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    skip: Path | None = None,
+    exclude: Mapping[Path, Sequence[str]] | None = None,
+) -> Found:
     """Walk files and folders in order of name, leaving out hidden files, trash and `skip`.
 
     Links are followed, but each folder is visited once, under its real name if it has one here.
+    `exclude` has patterns for some folders; one matches a name, or a path under its folder.
     It is an error if none of the paths exists.
     """
     roots = [canonical(path) for path in paths]
@@ -57,17 +79,23 @@ def find_media(paths: Iterable[str | os.PathLike[str]], *, skip: Path | None = N
         raise CotagError(f"{roots[0]} does not exist")
     found, seen = Found(), set[Path]()
     visited = {canonical(skip)} - set(roots) if skip else set()
+    patterns = {folder: given for folder, given in (exclude or {}).items() if given}
     links = deque[tuple[Path, str]]()
     stack = [(root, "" if root.is_dir() else root.name) for root in reversed(roots)]
     while stack or links:
         late = not stack
         path, name = links.popleft() if late else stack.pop()
+        if patterns and path not in roots and _is_excluded(path, patterns):
+            found.left_out.append(path)
+            continue
         try:
             status = path.stat()
             if not stat.S_ISDIR(status.st_mode):
                 if path not in seen:
                     seen.add(path)
                     _add_file(found, path, name, status)
+            elif name and _holds_previews(path):
+                found.left_out.append(path)
             elif path.is_symlink() and not late:
                 links.append((path, name))
             elif (real := path.resolve()) not in visited:
@@ -78,6 +106,12 @@ def find_media(paths: Iterable[str | os.PathLike[str]], *, skip: Path | None = N
     return found
 
 
+def _holds_previews(path: Path) -> bool:
+    """Whether another program keeps only previews, renders or its own data at this path."""
+    name, originals = path.name.lower(), ORIGINALS_IN.get(path.parent.suffix.lower())
+    return name in CACHES or (originals is not None and name not in originals)
+
+
 def _children(folder: Path, name: str) -> list[tuple[Path, str]]:
     with os.scandir(folder) as entries:
         names = sorted(entry.name for entry in entries)
@@ -86,6 +120,18 @@ def _children(folder: Path, name: str) -> list[tuple[Path, str]]:
         for child in names
         if not child.startswith(".") and child.lower() not in TRASH
     ]
+
+
+def _is_excluded(path: Path, patterns: Mapping[Path, Sequence[str]]) -> bool:
+    for folder in filter(path.is_relative_to, patterns):
+        parts = path.relative_to(folder).as_posix().lower().split("/")
+        spellings = ["/".join(parts[first:]) for first in range(len(parts))]
+        spellings += [f"/{spellings[0]}", path.as_posix().lower()]
+        for pattern in patterns[folder]:
+            glob = pattern.lower().replace(os.sep, "/").removeprefix("./").rstrip("/")
+            if any(fnmatchcase(spelling, glob) for spelling in spellings):
+                return True
+    return False
 
 
 def _add_file(found: Found, path: Path, name: str, status: os.stat_result) -> None:

@@ -5,6 +5,7 @@ import shutil
 import threading
 from contextlib import closing
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -90,11 +91,14 @@ def test_files_that_differ_only_between_the_sketched_blocks_are_told_apart(
     assert query(store, "SELECT count(*), count(DISTINCT sketch) FROM files") == [(3, 1)]
 
 
-def test_a_large_file_that_moved_is_not_read_whole(store, media, monkeypatch):
+def test_a_large_compressed_file_that_moved_is_not_read_whole(store, tmp_path, monkeypatch):
+    (media := tmp_path / "media").mkdir()
+    noise = np.random.default_rng(0).integers(0, 255, (1200, 1200, 3), np.uint8)
+    Image.fromarray(noise).save(media / "noise.jpg", optimize=True)
     index(store, media)
     monkeypatch.setattr(plan, "LARGE_BYTES", 0)
     monkeypatch.setattr(plan, "fingerprint", lambda path: pytest.fail(f"read {path}"))
-    assert index(store, media.rename(media.with_name("moved"))).recognised == 3
+    assert index(store, media.rename(media.with_name("moved"))).recognised == 1
 
 
 def test_a_changed_file_keeps_its_id_and_only_an_unchanged_look_keeps_its_labels(store, media):

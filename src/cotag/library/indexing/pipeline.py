@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import joblib
 from cotag.errors import CotagError
 from cotag.extractors.pictures.evidence import Failure, Outcome
 from cotag.interrupts import keeping_interrupts
-from cotag.library.indexing import reembedding, writer
+from cotag.library.indexing import companions, reembedding, writer
 from cotag.library.indexing.cluster import ClusterReaders, ClusterWorkers
 from cotag.library.indexing.extraction import Stage, run_stage, source_files
 from cotag.library.indexing.plan import Plan, make_plan
@@ -29,11 +30,12 @@ from cotag.library.indexing.workers import (
 )
 from cotag.library.records import IndexedFolder, IndexReport, Problem
 from cotag.library.scoring.snapshot import Snapshot
-from cotag.library.store import places
+from cotag.library.store import files, places, succession
 from cotag.library.store.database import Store
 from cotag.library.store.lock import Stopped, indexing
 from cotag.library.store.settings import MODEL
 from cotag.library.vocabulary import VocabularyChange
+from cotag.media.companions import find_companions
 from cotag.media.walk import Found, MediaPath, canonical, find_media
 from cotag.progress import Progress, silent
 
@@ -85,6 +87,28 @@ class _Machines:
         return LocalReaders(stage.extractor, joblib.cpu_count())
 
 
+@dataclass(frozen=True)
+class _NewFiles:
+    """The files to decode, and those of the library that they may turn out to be."""
+
+    plan: Plan
+    vanished: writer.Vanished
+
+    def record(self, store: Store, first: MediaPath, outcome: Outcome, report: IndexReport) -> None:
+        copies = [first, *self.plan.new[first]]
+        if isinstance(outcome, Failure):
+            for media in copies:
+                places.add_failure(store, media.path, outcome.cause)
+                report.problems.append(Problem(media.path, outcome.cause, False))
+            return
+        writer.add_file(store, copies, outcome, self.vanished)
+        report.indexed += 1
+        report.items += len(outcome.items)
+        report.recognised += len(copies) - 1
+        if damage := outcome.description.damage:
+            report.problems.append(Problem(copies[0].path, damage, True))
+
+
 def index_files(
     store: Store,
     paths: Iterable[str | os.PathLike[str]] | None,
@@ -92,6 +116,7 @@ def index_files(
     model: ModelChoice = None,
     device: str = "auto",
     scheduler: str | None = None,
+    exclude: Sequence[str] | None = None,
     stages: Sequence[Stage[Any]] = (),
     progress: Progress = silent,
     on_items: Callable[[], None] = lambda: None,
@@ -109,11 +134,18 @@ def index_files(
             known = (folder.path for folder in places.folders(store) if folder.path.exists())
             roots = [canonical(path) for path in (known if paths is None else paths)]
             machines = _Machines(device, scheduler, progress)
-            found = find_media(roots, skip=store.folder)
-            plan = make_plan(store, found.files, progress)
+            found = _walk(store, roots, exclude)
+            belonging = find_companions(found.files)
+            unread = companions.settled(store, belonging)
+            plan = make_plan(store, [m for m in found.files if m not in unread], progress)
+            stranded = succession.stranded(store)
             _begin(store, roots, found, plan, report)
             if model is not None or plan.new or reembedding.is_due(store):
-                _add_pictures(store, machines, model, plan, report, on_items)
+                vanished = writer.Vanished(store, partial(_not_found, store, roots, found))
+                _add_pictures(store, machines, model, _NewFiles(plan, vanished), report, on_items)
+            report.companions = len(unread)
+            companions.fold(store, belonging, set(plan.new), report)
+            report.stranded = [each for each in succession.stranded(store) if each not in stranded]
             on_pictures(bool(report.usable or not roots))
             numbers = {n for root in roots for n in places.files_under(store, root) if stages}
             walked = source_files(store, places.places_of(store, numbers))
@@ -124,6 +156,29 @@ def index_files(
     return report
 
 
+def _walk(store: Store, roots: list[Path], exclude: Sequence[str] | None) -> Found:
+    """Find the media, and note the folders. Each keeps its patterns until it is given others."""
+    patterns = {folder.path: folder.exclude for folder in places.folders(store)}
+    with store.writing():
+        for root in filter(Path.is_dir, roots):
+            given = patterns.get(root, ()) if exclude is None else tuple(filter(None, exclude))
+            if patterns.get(root) != given:
+                patterns[root] = given
+                places.add_folder(store, IndexedFolder(root, given))
+    return find_media(roots, skip=store.folder, exclude=patterns)
+
+
+def _not_found(store: Store, roots: list[Path], found: Found) -> set[int]:
+    """The files that the walk should have met and did not, and those that matter most to users."""
+    met = {os.fsencode(media.path) for media in found.files}
+    return {*succession.referred_files(store)} | {
+        number
+        for root in roots
+        for number, known in places.places_under(store, root).items()
+        if not any(place.path in met for place in known)
+    }
+
+
 def _begin(store: Store, roots: list[Path], found: Found, plan: Plan, report: IndexReport) -> None:
     """Record all that needs no decoding."""
     pending = {media.path for media in plan.new}
@@ -131,13 +186,14 @@ def _begin(store: Store, roots: list[Path], found: Found, plan: Plan, report: In
         for root in roots:
             failed = {problem.path for problem in places.failures(store, root)}
             places.drop_failures(store, failed - pending)
-            if root.is_dir():
-                places.add_folder(store, IndexedFolder(root))
         for path, cause in found.unreadable.items():
             if os.path.lexists(path):
                 places.add_failure(store, path, cause)
         if plan.known:
             writer.add_places(store, plan.known)
+        for path in found.left_out:
+            if places.knows(store, path):
+                files.drop_placeless(store, places.forget(store, path))
     report.unchanged, report.recognised = plan.unchanged, len(plan.known)
     report.unsupported = dict(found.unsupported)
     report.problems += [Problem(path, cause, False) for path, cause in found.unreadable.items()]
@@ -147,7 +203,7 @@ def _add_pictures(
     store: Store,
     machines: _Machines,
     model: ModelChoice,
-    plan: Plan,
+    new: _NewFiles,
     report: IndexReport,
     on_items: Callable[[], None],
 ) -> None:
@@ -159,21 +215,21 @@ def _add_pictures(
                 "the whole library again, name it with --model"
             )
         report.provisional = reembedding.use_model(store, workers, progress)
-        _add_new(store, workers, plan, report, progress, on_items)
+        _add_new(store, workers, new, report, progress, on_items)
         reembedding.catch_up(store, workers, progress)
 
 
 def _add_new(
     store: Store,
     workers: Workers,
-    plan: Plan,
+    new: _NewFiles,
     report: IndexReport,
     progress: Progress,
     on_items: Callable[[], None],
 ) -> None:
     # Photos are quick, so they do not queue behind a long video.
-    files = sorted(plan.new, key=lambda media: media.kind != "photo")
-    tracker = Tracker(store, "Indexing", files, progress)
+    queue = sorted(new.plan.new, key=lambda media: media.kind != "photo")
+    tracker = Tracker(store, "Indexing", queue, progress)
     announced, due, written = 0, 0.0, set[MediaPath]()
 
     def write(outcomes: list[tuple[MediaPath, Outcome]]) -> None:
@@ -181,7 +237,7 @@ def _add_new(
         if outcomes := [each for each in outcomes if each[0] not in written]:
             with store.writing():
                 for media, outcome in outcomes:
-                    _record(store, [media, *plan.new[media]], outcome, report)
+                    new.record(store, media, outcome, report)
             written.update(media for media, _ in outcomes)
         tracker.finish(media for media, _ in outcomes)
         if report.items > announced and time.monotonic() >= due:
@@ -190,18 +246,4 @@ def _add_new(
             on_items()
             due = time.monotonic() + ANNOUNCE_SECONDS
 
-    analyse_in_order(workers, files, tracker.on_share, write)
-
-
-def _record(store: Store, copies: list[MediaPath], outcome: Outcome, report: IndexReport) -> None:
-    if isinstance(outcome, Failure):
-        for media in copies:
-            places.add_failure(store, media.path, outcome.cause)
-            report.problems.append(Problem(media.path, outcome.cause, False))
-        return
-    writer.add_file(store, copies, outcome)
-    report.indexed += 1
-    report.items += len(outcome.items)
-    report.recognised += len(copies) - 1
-    if damage := outcome.description.damage:
-        report.problems.append(Problem(copies[0].path, damage, True))
+    analyse_in_order(workers, queue, tracker.on_share, write)

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 
 from cotag.library.store.database import Store
 from cotag.library.store.files import with_sketch
-from cotag.library.store.places import sightings
-from cotag.media.fingerprints import fingerprint, sketch
+from cotag.library.store.places import places_of, sightings
+from cotag.media.fingerprints import fingerprint, sketch, sketch_suffices
 from cotag.media.walk import MediaPath
 from cotag.progress import Progress
 
-# From this size up, an equal sketch and modification time prove a move or a copy. Smaller files
-# are read whole, which takes no time worth saving.
+# From this size up, a file that has moved may be known by its sketch and modification time.
+# Smaller files are read whole, which takes no time worth saving.
 LARGE_BYTES = 1 << 26
 
 
@@ -63,14 +63,22 @@ class _Contents:
 
     def match(self, media: MediaPath) -> int | MediaPath:
         """The number of the library's file with this content, or else the first file met."""
-        outline, large = sketch(media.path, media.size), media.size >= LARGE_BYTES
-        alike = with_sketch(self._store, outline)
-        numbers: list[int] = [n for n, _, time in alike if large and time == media.modified_ns]
-        numbers = numbers or [n for n, mark, _ in alike if mark == self._fingerprint(media.path)]
-        if numbers:
-            return numbers[0]
+        outline = sketch(media.path, media.size)
+        for number, mark in with_sketch(self._store, outline).items():
+            if self._has_moved(number, media) or mark == self._fingerprint(media.path):
+                return number
         first = self._by_sketch.setdefault(outline, media)
-        if first is media or (large and first.modified_ns == media.modified_ns):
+        if first is media:
             return first
         self._by_fingerprint.setdefault(self._fingerprint(first.path), first)
         return self._by_fingerprint.setdefault(self._fingerprint(media.path), media)
+
+    def _has_moved(self, number: int, media: MediaPath) -> bool:
+        return (
+            media.size >= LARGE_BYTES
+            and any(
+                place.modified_ns == media.modified_ns and not place.state()[0]
+                for place in places_of(self._store, [number])[number]
+            )
+            and sketch_suffices(media.path, media.size)
+        )

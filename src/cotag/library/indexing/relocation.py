@@ -8,6 +8,7 @@ from pathlib import Path
 from cotag.errors import CotagError
 from cotag.library.store import files, places
 from cotag.library.store.database import NotFound, Store
+from cotag.media.fingerprints import fingerprint, sketch, sketch_suffices
 from cotag.media.walk import canonical
 
 
@@ -22,16 +23,13 @@ def remove(store: Store, paths: Iterable[str | os.PathLike[str]]) -> int:
 
 
 def relink(store: Store, old: str | os.PathLike[str], new: str | os.PathLike[str]) -> int:
-    """Repoint the files under `old` that lie under `new` with the same size; return how many.
-
-    Their recorded times stay, so that `index` checks the content of any whose time differs.
-    """
+    """Repoint the files under `old` that lie under `new` with the same content; return how many."""
     source, target = _known(store, old), canonical(new)
     moves = []
-    for held in places.places_under(store, source).values():
+    for number, held in places.places_under(store, source).items():
         for place in held:
             moved = target / Path(os.fsdecode(place.path)).relative_to(source)
-            if moved.is_file() and moved.stat().st_size == place.size:
+            if moved.is_file() and _holds(store, moved, number, place.size):
                 moves.append((place.path, os.fsencode(moved)))
     if not moves:
         raise CotagError(f"none of the library's files under {old} lies under {new}")
@@ -44,6 +42,14 @@ def relink(store: Store, old: str | os.PathLike[str], new: str | os.PathLike[str
                 path = target / folder.path.relative_to(source)
                 places.add_folder(store, replace(folder, path=path))
     return len(moves)
+
+
+def _holds(store: Store, path: Path, number: int, size: int) -> bool:
+    """Whether the file of this number and size lies at a path."""
+    if path.stat().st_size != size:
+        return False
+    mark = files.with_sketch(store, sketch(path, size)).get(number)
+    return bool(mark) and (sketch_suffices(path, size) or fingerprint(path) == mark)
 
 
 def _known(store: Store, path: str | os.PathLike[str]) -> Path:

@@ -1,48 +1,104 @@
-"""Putting files into the library. Each function joins the caller's transaction."""
+"""Putting files into the library, where an edited file succeeds the one that it was.
+
+Each function joins the caller's transaction.
+"""
 
 import functools
 import itertools
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
+import numpy as np
+
+from cotag.arrays import Floats
 from cotag.extractors.pictures.evidence import EXTRACTOR, VERSION, Analysis
-from cotag.library.store import extractions, files, items, places
+from cotag.library.indexing.likeness import (
+    IDENTICAL_LEVELS,
+    Alignment,
+    Look,
+    identical,
+    miniature,
+)
+from cotag.library.store import extractions, files, items, places, succession
 from cotag.library.store.database import Store, as_text
 from cotag.library.store.extractions import Extraction
 from cotag.library.store.places import Place
-from cotag.library.store.succession import hand_on
 from cotag.media.walk import MediaPath
 
 
-def add_file(store: Store, copies: Sequence[MediaPath], analysis: Analysis) -> None:
+class Vanished:
+    """Those of some files that are gone from a disk that is there. They may have been renamed."""
+
+    def __init__(self, store: Store, candidates: Callable[[], Iterable[int]]) -> None:
+        self._store, self._candidates = store, candidates
+
+    def take(self, analysis: Analysis) -> int | None:
+        """The one that begins with the same picture as a new file and agrees with it throughout."""
+        if not self._firsts:
+            return None
+        new = Look.found(self._store, analysis)
+        first, numbers = new.miniatures[0], list(self._firsts)
+        distances = abs(self._colours - first.mean(axis=(0, 1))).max(axis=1)
+        for near in np.argsort(distances)[: (distances <= IDENTICAL_LEVELS / 4).sum()]:
+            number = numbers[int(near)]
+            if identical(self._firsts[number], first) and files.kinds(self._store, [number]):
+                alignment = Alignment.of(Look.stored(self._store, number), new)
+                if alignment.follow((new.items[0].start, new.items[-1].end)):
+                    return number
+        return None
+
+    @functools.cached_property
+    def _firsts(self) -> dict[int, Floats]:
+        is_mounted = functools.cache(places.is_mounted)
+        gone = [
+            number
+            for number, known in places.places_of(self._store, self._candidates()).items()
+            if all(is_mounted(place.disk) and not place.state()[0] for place in known)
+        ]
+        thumbnails = items.first_thumbnails(self._store, gone)
+        return {number: miniature(jpeg).astype(np.float16) for number, jpeg in thumbnails.items()}
+
+    @functools.cached_property
+    def _colours(self) -> Floats:
+        return np.array([first.mean((0, 1), np.float32) for first in self._firsts.values()])
+
+
+def add_file(
+    store: Store, copies: Sequence[MediaPath], analysis: Analysis, vanished: Vanished | None = None
+) -> None:
     """Store a file, found at one or more paths, with all its items.
 
-    It succeeds a file that lay at these paths alone: it takes that file's id and, if it looks the
-    same, its labels.
+    It succeeds the files that lay at these paths, or else a vanished one with the same pictures:
+    it takes their ids, and their labels and list entries wherever it still shows the same.
     """
     with store.writing():
         mark = analysis.description.fingerprint
         if known := files.number_of(store, mark):
             add_places(store, dict.fromkeys(copies, known))
             return
-        id = None
-        for number in places.vacate(store, [os.fsencode(media.path) for media in copies]):
-            if former := files.placeless(store, number):
-                id = id or former[0]
-                if list(items.items_of(store, number).values()) == analysis.items:
-                    hand_on(store, former[1], mark)
-                files.drop_placeless(store, [number])
-        id = id or next(id for id in _ids(copies[0]) if not files.id_is_taken(store, id))
+        formers = places.vacate(store, [os.fsencode(media.path) for media in copies])
+        if not formers and vanished and (renamed := vanished.take(analysis)):
+            gone = places.places_of(store, [renamed])[renamed]
+            formers = places.vacate(store, [place.path for place in gone])
+        own_ids = [files.id_of_copy(store, number, place) for place, number in formers]
+        for place, number in formers:
+            _succeed(store, number, place, mark, lambda: Look.found(store, analysis))
+        id = own_ids[0] if own_ids else _free_id(store, copies[0])
+        files.free_id(store, id)
         number = files.insert(store, id, analysis.description)
         items.insert(store, number, id, analysis)
         extractions.record(store, EXTRACTOR, number, Extraction(VERSION))
-        _occupy(store, dict.fromkeys(copies, number))
+        spare = defaultdict(list, {number: list(dict.fromkeys([id, *own_ids]))})
+        _occupy(store, dict.fromkeys(copies, number), spare)
 
 
 def add_places(store: Store, numbers: Mapping[MediaPath, int]) -> None:
-    """Note where known files lie now, and forget the places that they have moved from."""
+    """Note where known files lie now. A place that a file has moved from hands on its id."""
     with store.writing():
-        displaced = places.vacate(store, [os.fsencode(media.path) for media in numbers])
+        arrived = {os.fsencode(media.path): number for media, number in numbers.items()}
+        displaced = places.vacate(store, arrived)
         is_mounted = functools.cache(places.is_mounted)
         left = [
             place.path
@@ -50,19 +106,54 @@ def add_places(store: Store, numbers: Mapping[MediaPath, int]) -> None:
             for place in known
             if is_mounted(place.disk) and not place.state()[0]
         ]
-        places.vacate(store, left)
-        _occupy(store, numbers)
-        files.drop_placeless(store, displaced)
+        ids, spare = dict[bytes, str](), defaultdict(list)
+        for place, number in displaced + places.vacate(store, left):
+            if arrived.get(place.path) == number:
+                ids[place.path] = place.id
+            else:
+                spare[number].append(place.id)
+        _occupy(store, numbers, spare, ids)
+        for place, number in displaced:
+            heir = arrived[place.path]
+            if not places.places_of(store, [number]) and (mark := files.fingerprint(store, heir)):
+                _succeed(store, number, place, mark, functools.partial(Look.stored, store, heir))
 
 
-def _occupy(store: Store, numbers: Mapping[MediaPath, int]) -> None:
+def _succeed(
+    store: Store, former: int, place: Place, successor: str, look: Callable[[], Look]
+) -> None:
+    """Hand on what follows from a file that left a place, and drop it if it has no other."""
+    mark, remains = files.fingerprint(store, former), bool(places.places_of(store, [former]))
+    if mark and succession.is_referred_to(store, mark):
+        alignment = Alignment.of(Look.stored(store, former), look())
+        succession.hand_on(store, mark, successor, alignment.follow, keep_labels=remains)
+        if not remains:
+            succession.note_replaced(store, mark, Path(os.fsdecode(place.path)))
+    files.drop_placeless(store, [former])
+
+
+def _occupy(
+    store: Store,
+    numbers: Mapping[MediaPath, int],
+    spare: Mapping[int, list[str]],
+    ids: Mapping[bytes, str] | None = None,
+) -> None:
+    """A place's id is the one in `ids`, else one that its file has to `spare`, else a new one."""
     disk = functools.cache(places.disk_of)
-
-    def place(media: MediaPath) -> Place:
+    reserved = {*(ids or {}).values(), *itertools.chain(*spare.values())}
+    occupied = []
+    for media, number in numbers.items():
         path, name = os.fsencode(media.path), as_text(media.name)
-        return Place(path, name, disk(media.path.parent), media.size, media.modified_ns)
+        id = (ids or {}).get(path) or (spare[number].pop(0) if spare[number] else None)
+        reserved.add(id := id or _free_id(store, media, reserved))
+        place = Place(path, name, disk(media.path.parent), media.size, media.modified_ns, id)
+        occupied.append((place, number))
+    places.occupy(store, occupied)
 
-    places.occupy(store, [(place(media), number) for media, number in numbers.items()])
+
+def _free_id(store: Store, media: MediaPath, reserved: set[str] | None = None) -> str:
+    taken = reserved or ()
+    return next(id for id in _ids(media) if id not in taken and not files.id_is_taken(store, id))
 
 
 def _ids(media: MediaPath) -> Iterator[str]:

@@ -7,10 +7,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from cotag.extractors.pictures.evidence import Description
-from cotag.library.records import Kind, MediaFile
+from cotag.library.records import Copy, Kind, MediaFile
 from cotag.library.store.database import Store, as_list
-from cotag.library.store.places import places_of
+from cotag.library.store.places import Place, places_of
 from cotag.library.store.settings import Revision
+
+PLACELESS = "NOT EXISTS (SELECT 1 FROM places WHERE file = number)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,36 +51,46 @@ def duration(store: Store, number: int) -> float | None:
     return float(Fraction(found[0])) if any(found) else None
 
 
-def id_is_taken(store: Store, id: str) -> bool:
-    """Whether a file has this id."""
-    return bool(store.select("SELECT 1 FROM files WHERE id = ?", (id,)))
-
-
-def with_sketch(store: Store, sketch: str) -> list[tuple[int, str, int]]:
-    """The number, fingerprint and modification time at each place of the files with a sketch."""
-    return store.select(
-        "SELECT number, fingerprint, modified_ns FROM files JOIN places ON file = number"
-        " WHERE sketch = ?",
-        (sketch,),
-    )
-
-
-def placeless(store: Store, number: int) -> tuple[str, str] | None:
-    """The id and fingerprint of a file, if it has no place left."""
-    found = store.select(
-        "SELECT id, fingerprint FROM files WHERE number = ?"
-        " AND NOT EXISTS (SELECT 1 FROM places WHERE file = number)",
-        (number,),
-    )
+def fingerprint(store: Store, number: int) -> str | None:
+    """That of a file, if the library has it."""
+    found = store.column("SELECT fingerprint FROM files WHERE number = ?", (number,))
     return found[0] if found else None
+
+
+def with_sketch(store: Store, sketch: str) -> dict[int, str]:
+    """The fingerprints of the files with a sketch, by their numbers."""
+    return dict(store.select("SELECT number, fingerprint FROM files WHERE sketch = ?", (sketch,)))
+
+
+def id_is_taken(store: Store, id: str) -> bool:
+    """Whether a file or a copy has this id."""
+    either = "SELECT 1 FROM files WHERE id = :id UNION ALL SELECT 1 FROM places WHERE id = :id"
+    return bool(store.select(either, {"id": id}))
+
+
+def id_of_copy(store: Store, number: int, place: Place) -> str:
+    """The id under which users knew a place that was just vacated: the last has the file's."""
+    found = store.column(f"SELECT id FROM files WHERE number = ? AND {PLACELESS}", (number,))
+    return found[0] if found else place.id
+
+
+def free_id(store: Store, id: str) -> None:
+    """Give the file with this id, if there is one, the id of one of its copies."""
+    with store.writing():
+        for number, new in store.change(
+            "UPDATE files SET id = (SELECT min(id) FROM places WHERE file = number) WHERE id = ?"
+            " RETURNING number, id",
+            (id,),
+        ):
+            rename = "UPDATE items SET id = ? || substr(id, ?) WHERE file = ?"
+            store.change(rename, (new, len(id) + 1, number))
 
 
 def drop_placeless(store: Store, numbers: Iterable[int]) -> int:
     """Delete those of the files that have no place left, with their items. Labels stay."""
     with store.writing():
         dropped = store.change_many(
-            "DELETE FROM files WHERE number = ?"
-            " AND NOT EXISTS (SELECT 1 FROM places WHERE file = number)",
+            f"DELETE FROM files WHERE number = ? AND {PLACELESS}",
             [(number,) for number in numbers],
         )
         if dropped:
@@ -105,7 +117,7 @@ def media_files(store: Store, numbers: Iterable[int]) -> dict[int, MediaFile]:
     files = {}
     for number, id, kind, width, height, recorded, duration, rate, *rest in rows:
         states = {place: place.state() for place in places[number]}
-        best = max(states, key=lambda place: (states[place], place.name == id))
+        best = max(states, key=lambda place: (states[place], place.id == id))
         online = states[best][0]
         files[number] = MediaFile(
             number,
@@ -120,5 +132,15 @@ def media_files(store: Store, numbers: Iterable[int]) -> dict[int, MediaFile]:
             duration and Fraction(duration),
             rate and Fraction(rate),
             *rest,
+            copies=_copies(id, states) if len(states) > 1 else (),
         )
     return files
+
+
+def _copies(id: str, states: dict[Place, tuple[bool, bool]]) -> tuple[Copy, ...]:
+    """The place with the file's id comes first. If that one is gone, another answers to the id."""
+    first, *others = sorted(states, key=lambda place: (place.id != id, place.id))
+    return tuple(
+        Copy(id if place is first else place.id, Path(os.fsdecode(place.path)), states[place][0])
+        for place in (first, *others)
+    )

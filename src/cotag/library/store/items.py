@@ -8,6 +8,13 @@ from cotag.library.store.database import NotFound, Store, as_list, as_text
 from cotag.library.store.settings import EPOCH, MODEL, STAGED
 
 LISTED = "(SELECT value FROM json_each(?))"
+OF_COPIES = """
+    SELECT value AS asked, row FROM json_each(?) CROSS JOIN places
+    ON places.id IN (value, rtrim(rtrim(value, '0123456789'), '#'))
+    JOIN files ON number = places.file
+    JOIN items ON items.id = files.id || substr(value, length(places.id) + 1)
+"""
+"""SQL for the items that some ids of copies stand for: `backup/a.mp4#3` for `a.mp4#3`."""
 UNSTAGED = "row NOT IN (SELECT row FROM staged)"
 
 
@@ -39,8 +46,9 @@ def some_ids(store: Store, count: int) -> list[str]:
 
 
 def row_of(store: Store, id: str) -> int:
-    """The row of the item with this id, which may be typed as the file's own name is."""
-    if found := store.column("SELECT row FROM items WHERE id = ?", (as_text(id),)):
+    """The row of the item with this id, which may be a copy's or typed as the file's name is."""
+    found = store.column("SELECT row FROM items WHERE id = ?", (as_text(id),))
+    if found := found or store.column(f"SELECT row FROM ({OF_COPIES})", as_list([as_text(id)])):
         return int(found[0])
     raise NotFound(f'the library has no item "{id}"')
 
@@ -64,6 +72,13 @@ def times_of(store: Store, file: int) -> tuple[tuple[float, float, float], ...]:
 def thumbnails(store: Store, rows: Iterable[int]) -> dict[int, bytes]:
     """The JPEGs of those rows that hold an item."""
     return _by_row(store, "jpeg FROM thumbnails", rows)
+
+
+def first_thumbnails(store: Store, files: Iterable[int]) -> dict[int, bytes]:
+    """The JPEG of each file's first item, by the file's number."""
+    query = f"SELECT file, min(row) AS row FROM items WHERE file IN {LISTED} GROUP BY file"
+    found = f"SELECT file, jpeg FROM ({query}) JOIN thumbnails USING (row)"
+    return dict(store.select(found, as_list(files)))
 
 
 def vectors(store: Store, rows: Iterable[int]) -> dict[int, bytes]:

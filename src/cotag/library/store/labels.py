@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from cotag.library.store.database import Store, as_list, as_text
-from cotag.library.store.items import row_of
+from cotag.library.store.items import OF_COPIES, row_of
 from cotag.library.store.settings import Revision, labels_revision
 
 Stretch = tuple[str, float | None, float | None]
@@ -26,13 +26,16 @@ def stretch_of(store: Store, id: str) -> Stretch:
 
 
 def stretches_named(store: Store, ids: Iterable[str]) -> list[NamedStretch]:
-    """The items with some ids. A copy of a photo also answers to its own name."""
+    """The items with some ids, which may be those of copies. A photo also answers to its name."""
+    asked = as_list(ids)
     return store.select(
         f"WITH asked AS (SELECT value FROM json_each(?)) {ITEMS} WHERE items.id IN asked"
+        f" UNION ALL SELECT asked, fingerprint, start, end FROM ({OF_COPIES})"
+        " JOIN items USING (row) JOIN files ON number = file"
         " UNION ALL SELECT name, fingerprint, NULL, NULL FROM places"
         " JOIN files ON number = file WHERE kind = 'photo' AND name IN asked"
         " GROUP BY name HAVING count(DISTINCT file) = 1",
-        as_list(ids),
+        asked * 2,
     )
 
 

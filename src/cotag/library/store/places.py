@@ -1,4 +1,4 @@
-"""Where files lie: the tables `places`, `failures` and `folders`."""
+"""Where files lie: the tables `places`, `companions`, `failures` and `folders`."""
 
 import json
 import os
@@ -10,10 +10,11 @@ from pathlib import Path
 from cotag.library.records import IndexedFolder, Problem
 from cotag.library.store.database import Store, as_list, as_text
 from cotag.library.store.settings import Revision
+from cotag.media.walk import MediaPath
 
 UNDER = "(path = :path OR path >= :first AND path < :end)"
 """SQL for a path and all that lies under it. `under` gives its parameters."""
-COLUMNS = "path, name, disk, size, modified_ns"
+COLUMNS = "path, name, disk, size, modified_ns, id"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Place:
     disk: bytes
     size: int
     modified_ns: int
+    id: str
 
     def state(self) -> tuple[bool, bool]:
         """Whether a file lies at the path now, and whether it is unchanged."""
@@ -76,6 +78,13 @@ def files_under(store: Store, path: Path) -> list[int]:
     return store.column(f"SELECT file FROM places WHERE {UNDER}", under(path))
 
 
+def files_at(store: Store, paths: Iterable[Path]) -> dict[Path, int]:
+    """The numbers of the files at those of some paths that are places."""
+    query = "SELECT file FROM places WHERE path = ?"
+    with store.reading():
+        return {path: n for path in paths for n in store.column(query, (os.fsencode(path),))}
+
+
 def sightings(store: Store) -> set[tuple[bytes, int, int]]:
     """The path, size and time of every place."""
     return set(store.select("SELECT path, size, modified_ns FROM places"))
@@ -97,26 +106,26 @@ def occupy(store: Store, places: Sequence[tuple[Place, int]]) -> None:
     with store.writing():
         # Selecting passes over a file that was removed after it was recognised.
         store.change_many(
-            f"INSERT INTO places ({COLUMNS}, file) SELECT ?, ?, ?, ?, ?, number FROM files"
+            f"INSERT INTO places ({COLUMNS}, file) SELECT ?, ?, ?, ?, ?, ?, number FROM files"
             " WHERE number = ?",
-            [(p.path, p.name, p.disk, p.size, p.modified_ns, number) for p, number in places],
+            [(p.path, p.name, p.disk, p.size, p.modified_ns, p.id, number) for p, number in places],
         )
         drop_failures(store, [place.path for place, _ in places])
         store.bump(Revision.PLACES)
 
 
-def vacate(store: Store, paths: Iterable[bytes]) -> list[int]:
-    """Delete the places at some paths, and return the files that lay there."""
-    delete = "DELETE FROM places WHERE path = ? RETURNING file"
+def vacate(store: Store, paths: Iterable[bytes]) -> list[tuple[Place, int]]:
+    """Delete the places at some paths, and return them with the files that lay there."""
+    delete = f"DELETE FROM places WHERE path = ? RETURNING file, {COLUMNS}"
     with store.writing():
-        return [number for path in paths for (number,) in store.change(delete, (path,))]
+        return [(Place(*row), n) for path in paths for n, *row in store.change(delete, (path,))]
 
 
 def forget(store: Store, path: Path) -> set[int]:
     """Delete all that is noted at or under a path, and return the files that lay there."""
     with store.writing():
         held = store.change(f"DELETE FROM places WHERE {UNDER} RETURNING file", under(path))
-        for table in ("failures", "folders"):
+        for table in ("companions", "failures", "folders"):
             store.change(f"DELETE FROM {table} WHERE {UNDER}", under(path))
         store.bump(Revision.PLACES)
     return {number for (number,) in held}
@@ -135,6 +144,20 @@ def move(store: Store, moves: Sequence[tuple[bytes, bytes]], disk: bytes) -> Non
             " AND file = (SELECT file FROM places WHERE path = ?)",
             [(old, new, new) for old, new in moves],
         )
+        store.bump(Revision.PLACES)
+
+
+def companions(store: Store) -> set[tuple[bytes, int, int]]:
+    """The path, size and time of every file that was found to belong to an original."""
+    return set(store.select("SELECT path, size, modified_ns FROM companions"))
+
+
+def add_companion(store: Store, media: MediaPath, original: int) -> None:
+    """Note that a file belongs to an original, and is no place any more."""
+    with store.writing():
+        vacate(store, [path := os.fsencode(media.path)])
+        row = path, media.size, media.modified_ns, original
+        store.change("REPLACE INTO companions VALUES (?, ?, ?, ?)", row)
         store.bump(Revision.PLACES)
 
 
