@@ -209,7 +209,7 @@ def test_the_cap_per_file_matches_a_loop(pairs, cap):
     assert order.best_capped(scores, files, cap, 2)[:2].tolist() == kept[:2]
 
 
-def test_a_array_mends_a_torn_row_and_leaves_no_hole(tmp_path):
+def test_an_array_mends_a_torn_row_and_leaves_no_hole(tmp_path):
     shelf = AppendOnlyArray(tmp_path / "slot" / "basis", np.dtype("<f4"))
 
     def make(rows):

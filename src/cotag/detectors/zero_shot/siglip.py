@@ -112,7 +112,10 @@ def download() -> Path:
 
     def fetch(revision: str) -> Path:
         paths = [hf_hub_download(NAME, file, revision=revision) for file in FILES]
-        return Path(paths[0]).parent
+        if fingerprint(folder := Path(paths[0]).parent) != IDENTITY:
+            log.warning("The weights in %s are damaged; downloading them again.", folder)
+            hf_hub_download(NAME, FILES[-1], revision=revision, force_download=True)
+        return folder
 
     if not try_to_load_from_cache(NAME, FILES[-1], revision=REVISION):
         log.warning("Downloading %s (1.5 GB); this is done once.", NAME)

@@ -61,7 +61,7 @@ class Look:
 def miniature(thumbnail: bytes) -> Floats:
     """A thumbnail as `SIDE` × `SIDE` × 3, whatever its shape."""
     image = Image.open(BytesIO(thumbnail)).convert("RGB")
-    return np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BOX), np.float32)
+    return np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BILINEAR), np.float32)
 
 
 def orientations(miniatures: Floats) -> list[Floats]:

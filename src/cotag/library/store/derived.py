@@ -6,26 +6,32 @@ written only makes the library slower.
 """
 
 import hashlib
+import os
 import shutil
+import struct
 import threading
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cotag.checksums import sampled_checksum
 from cotag.errors import CotagError
 from cotag.learning.blocks import row_blocks
 from cotag.storage import load_tree, save_tree
 
 T = TypeVar("T")
 
-VERSION = 3
+VERSION = 4
 """Raised whenever something derived is laid out or worked out differently."""
 BLOCK_ROWS = 32768
+HEADER = struct.Struct("<QI52x")
+"""Padded, so that the rows begin on a cache line."""
 
 
 def digest(*parts: object) -> str:
@@ -54,15 +60,20 @@ class Derived:
 
     def keep(self, slot: str, basis: str, kind: type[T], make: Callable[[], T]) -> T:
         """A tree of arrays, kept in memory and on disk."""
-        path = self.folder / slot / basis
+        path, record = self.folder / slot / basis, self.folder / slot / ".checksum"
+
+        def checksum() -> bytes:
+            return zlib.crc32(path.read_bytes()).to_bytes(4)
 
         def load_or_make() -> T:
             with suppress(OSError, CotagError):
-                return load_tree(path, kind, slot)
+                if record.read_bytes() == checksum():
+                    return load_tree(path, kind, slot)
             made = make()
             with suppress(OSError, CotagError):
                 _claim(path)
                 save_tree(made, path)
+                record.write_bytes(checksum())
             return made
 
         return self.remember(slot, basis, load_or_make)
@@ -86,10 +97,11 @@ class Derived:
 
 
 class AppendOnlyArray:
-    """A file of rows that only grows.
+    """A file of rows that only grows, behind a header with their number and checksum.
 
-    Every process would write the same values, so none takes a lock, and one that is killed leaves
-    a shorter array that is still right.
+    Every process would write the same values, so none takes a lock. Rows count only once the
+    header covers them, so one that is killed leaves a shorter array that is still right, and a
+    damaged array is an empty one.
     """
 
     def __init__(self, path: Path, row: np.dtype[Any]) -> None:
@@ -98,17 +110,18 @@ class AppendOnlyArray:
     def stored(self) -> NDArray[Any]:
         """The rows that are there, mapped and not read."""
         with suppress(OSError, ValueError):
-            return np.asarray(np.memmap(self._path, self._row, "r", shape=len(self)))
+            return np.asarray(np.memmap(self._path, self._row, "r", HEADER.size, len(self)))
         return np.empty(0, self._row)
 
     def rows(self, count: int, make: Callable[[slice], NDArray[Any]]) -> NDArray[Any]:
         """The first `count` rows, with `make` supplying those that are missing."""
-        for block in missing_blocks(len(self), count):
-            if not self.put(block.start, make(block)):
-                break
-        stored = self.stored()[:count]
-        unstored = [make(block) for block in missing_blocks(len(stored), count)]
-        return np.concatenate([stored, *unstored]) if unstored else stored
+        if len(stored := self.stored()) < count:
+            for block in missing_blocks(len(stored), count):
+                if not self.put(block.start, make(block)):
+                    break
+            stored = self.stored()
+        unstored = [make(block) for block in missing_blocks(min(len(stored), count), count)]
+        return np.concatenate([stored, *unstored]) if unstored else stored[:count]
 
     def put(self, start: int, rows: NDArray[Any]) -> bool:
         """Add those of some rows that lie past the end; False if they could not be stored."""
@@ -117,19 +130,30 @@ class AppendOnlyArray:
                 _claim(self._path)
                 self._path.touch()
             with self._path.open("r+b") as file:
-                length = file.seek(0, 2) // self._row.itemsize
-                if length < start:
+                if (length := self._length(file)) < start:
                     return False
-                file.seek(length * self._row.itemsize)
+                file.seek(HEADER.size + length * self._row.itemsize)
                 file.write(rows[length - start :].tobytes())
+                length = max(length, start + len(rows))
+                header = HEADER.pack(length, self._checksum(file, length))
+                file.seek(0)
+                file.write(header)
         except OSError:
             return False
         return True
 
     def __len__(self) -> int:
-        with suppress(OSError):
-            return self._path.stat().st_size // self._row.itemsize
+        with suppress(OSError), self._path.open("rb", buffering=0) as file:
+            return self._length(file)
         return 0
+
+    def _length(self, file: BinaryIO) -> int:
+        length, checksum = HEADER.unpack(file.read(HEADER.size).ljust(HEADER.size, b"\0"))
+        fits = HEADER.size + length * self._row.itemsize <= file.seek(0, os.SEEK_END)
+        return int(length) if fits and checksum == self._checksum(file, length) else 0
+
+    def _checksum(self, file: BinaryIO, length: int) -> int:
+        return sampled_checksum(file, HEADER.size, HEADER.size + length * self._row.itemsize)
 
 
 def missing_blocks(stored: int, count: int) -> list[slice]:
