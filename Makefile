@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench tagger
 
 demo: .venv/has-cotag
 	$(BIN)/cotag demo
@@ -17,6 +17,9 @@ lint: .venv/has-test .venv/has-lint
 
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
+
+tagger: .venv/has-cotag
+	$(BIN)/python -m fit_tagger
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 from cotag.context import self_training
 from cotag.context.embedded import labels as label_learning
 from cotag.context.embedded import refiner
-from cotag.context.embedded.fit import PromptLogits, fit_zero_shot
+from cotag.context.embedded.fit import EmbeddingSpread, fit_zero_shot
 from cotag.context.embedded.labels import LabelledRows
 from cotag.context.embedded.presence import is_present, tag_threshold
 from cotag.context.papers.diffusion import diffuse
@@ -21,9 +21,7 @@ from tests.context.embedded_worlds import world
 
 
 def fitted(made, graph=None, own=None):
-    rows = np.arange(len(made.embeddings))
-    logits = PromptLogits(made.logits, made.logits)
-    fit = fit_zero_shot(logits, own or len(made.logits.bias), rows, made.embeddings, graph)
+    fit = fit_zero_shot(made.logits, own or len(made.logits.bias), made.embeddings, graph)
     return fit, fit.scorers.log_odds(made.embeddings, fit.field.levels(made.embeddings))
 
 
@@ -35,8 +33,10 @@ def learned(made, fit, concept, rows, labels, is_new=False, prior=None):
     levels = fit.field.levels(made.embeddings)
     lesson = LabelledRows(np.asarray(rows), np.asarray(labels, np.float32), is_new)
     prior = prior or fit.scorers.column(concept)
-    scorer = lesson.learned(prior, fit, lambda rows: (made.embeddings[rows], levels[rows]))
-    return scorer.log_odds(made.embeddings, levels)[:, 0]
+    before, spread = prior.log_odds(made.embeddings, levels), EmbeddingSpread.of(made.embeddings)
+    sample = np.arange(len(levels))
+    corrections = lesson.learned(before[:, 0].take, made.embeddings.__getitem__, sample, spread)
+    return corrections.applied(before, made.embeddings)[:, 0]
 
 
 @pytest.mark.parametrize("own", [90, 10])

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cotag import CotagError, Filters, Library, register_model
-from cotag.library.scoring import fitting, order
+from cotag.library.scoring import order, prompts, sample
 from cotag.library.store.derived import AppendOnlyArray
 from tests.library.fakes import ColourDetector, write_photo
 from tests.library.painted import ids, painted_library
@@ -185,7 +185,7 @@ def test_other_readers_see_additions_and_removals(library, tmp_path):
 
 
 def test_scores_do_not_depend_on_how_items_arrived(tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "SAMPLE_ITEMS", 8)
+    monkeypatch.setattr(sample, "SAMPLE_ITEMS", 8)
     photos = [write_photo(tmp_path / f"{n:02}.png", "red " * n + "blue", n) for n in range(14)]
     at_once, stepwise = Library(tmp_path / "a"), Library(tmp_path / "b")
     at_once.index(photos, model=ColourDetector())
@@ -195,7 +195,7 @@ def test_scores_do_not_depend_on_how_items_arrived(tmp_path, monkeypatch):
 
 
 def test_a_large_library_learns_again_only_as_it_grows():
-    samples = {fitting.sample_rows(np.arange(n)).tobytes() for n in range(100_000, 200_000, 1000)}
+    samples = {sample.sample_rows(np.arange(n)).tobytes() for n in range(100_000, 200_000, 1000)}
     assert len(samples) == 5
 
 
@@ -256,13 +256,14 @@ def test_embedding_the_lexicon_shows_progress(tmp_path):
         model=ColourDetector(),
         progress=lambda *step: steps.append(step),
     )
-    shares = [done / total for stage, done, total in steps if stage == fitting.READING]
+    shares = [done / total for stage, done, total in steps if stage == prompts.READING]
     assert (shares[0], shares[-1], shares) == (0, 1, sorted(shares))
     assert len(shares) > 10
 
 
 def test_new_words_are_present_where_the_detector_itself_is_sure(library, monkeypatch):
     monkeypatch.setattr("cotag.context.embedded.presence.EVIDENCE_NEEDED", 1e6)
+    library.close()  # Forget what was judged before.
     library.teach("deep red")
     assert set(ids(library.search("bright red"))) == set(ids(library.search("deep red"))) == RED
     assert library.search("bright purple") == library.search("red") == []

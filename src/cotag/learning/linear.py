@@ -5,7 +5,7 @@ keep their own step lengths and histories but share each pass over the features,
 matrix products. Inside this module a concept is a row, so that finished ones drop out cheaply.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -46,6 +46,15 @@ class Linear:
     def decision(self, features: Floats) -> Floats:
         """Items × concepts."""
         return features @ self.weights + self.bias
+
+    def columns(self, concepts: Sequence[int] | Ints) -> "Linear":
+        """The decisions for some of the concepts."""
+        return Linear(self.weights[:, concepts], self.bias[concepts])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Linear"]) -> "Linear":
+        """The concepts of several, side by side."""
+        return cls(np.hstack([p.weights for p in parts]), np.hstack([p.bias for p in parts]))
 
 
 def fit_linear(

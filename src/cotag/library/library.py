@@ -29,7 +29,7 @@ from cotag.library.records import (
     MediaFile,
     TaggedItem,
 )
-from cotag.library.scoring import tagging
+from cotag.library.scoring import explaining, tagging
 from cotag.library.scoring.scores import Scoring
 from cotag.library.scoring.snapshot import Snapshot
 from cotag.library.search.query import parse
@@ -242,7 +242,7 @@ class Library:
         """Which other concepts, and how far labels, raised or lowered an item's score."""
         with self._snapshot() as snapshot:
             row = items.row_of(self._store, id)
-            return tagging.explain(snapshot.scoring, row, snapshot.scoring.term(concept))
+            return explaining.explain(snapshot.scoring, row, snapshot.scoring.term(concept))
 
     def review(self, concept: str | None = None, top: int = 20) -> list[tuple[str, Hit]]:
         """Concepts with the items whose labels would teach the most."""

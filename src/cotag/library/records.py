@@ -124,16 +124,28 @@ class LabelReport:
 
 @dataclass(frozen=True)
 class Explanation:
-    """How an item's score came about. Influences are in log-odds, the strongest first."""
+    """How an item's score came about.
+
+    In log-odds, `picture`, `influences`, `others` and `learned` add up to the step from `raw` to
+    `score`, unless the item has a `label`, which is then its score.
+    """
 
     concept: str
     raw: float
+    """The score with context off."""
     score: float
     label: bool | None
     influences: tuple[tuple[str, float], ...]
-    """Other concepts that raised (above 0) or lowered the score."""
+    """Other concepts that raised (above 0) or lowered the score, the strongest first."""
     learned: float
-    """What the user's labels of other items added, in log-odds."""
+    """What the user's labels of other items, or of other concepts, added."""
+    picture: float
+    """What a closer look at the picture added: its regions, and what else they could be."""
+    others: float
+    """What the concepts beyond `influences` added."""
+    region: tuple[tuple[bool, ...], ...] | None
+    """A grid over the whole picture, true where the concept seems to be."""
+    sentence: str
 
 
 @dataclass(frozen=True)

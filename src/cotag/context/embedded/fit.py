@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cotag.arrays import Floats, Ints
+from cotag.arrays import Floats
 from cotag.context.embedded.refiner import TEMPER, ContextConcepts, EmbeddedRefiner, LinearScores
 from cotag.learning.linear import Linear
 from cotag.learning.ridge import ridge_weights
@@ -49,13 +49,9 @@ class PromptLogits:
 
 @dataclass(frozen=True, eq=False)
 class ContextFit:
-    """The raw and refined scorers of the concepts that give context, the lexicon first."""
+    """The refined scores of the concepts that give context, the lexicon first."""
 
-    rows: Ints
-    """Where the sample came from."""
-    spread: EmbeddingSpread
     field: ContextConcepts
-    raw: LinearScores
     scorers: LinearScores
     refiner: EmbeddedRefiner | None
     """None for a trained model, which has refined its scores itself."""
@@ -84,29 +80,21 @@ class ContextFit:
         return np.asarray(scorer.on_level * rivalry + following * (own - usual))
 
 
-def fit_zero_shot(
-    logits: PromptLogits, own: int, rows: Ints, sample: Floats, graph: Floats | None
-) -> ContextFit:
+def fit_zero_shot(logits: Linear, own: int, sample: Floats, graph: Floats | None) -> ContextFit:
     """Learn from a sample of embeddings; the first `own` of the `logits` are the lexicon's."""
-    field = ContextConcepts.of(logits.blended, own)
+    field = ContextConcepts.of(logits, own)
     refiner = EmbeddedRefiner.learn(field, sample)
-    scorers = _diffused(refiner.scorers(logits.blended, sample), field, sample, graph)
-    return ContextFit(
-        rows, EmbeddingSpread.of(sample), field, LinearScores.plain(logits.raw), scorers, refiner
-    )
+    scorers = _diffused(refiner.scorers(logits, sample), field, sample, graph)
+    return ContextFit(field, scorers, refiner)
 
 
-def fit_trained(
-    columns: list[int], own: int, rows: Ints, sample: Floats, graph: Floats | None
-) -> ContextFit:
+def fit_trained(columns: list[int], own: int, sample: Floats, graph: Floats | None) -> ContextFit:
     """The same for a trained model, whose embedding is its raw logits and then its refined ones."""
     raw, refined = np.split(np.eye(sample.shape[1], dtype=np.float32), 2, axis=1)
     bias = np.zeros(len(columns), np.float32)
     field = ContextConcepts.of(Linear(raw[:, columns], bias), own)
     scorers = _diffused(LinearScores.plain(Linear(refined[:, columns], bias)), field, sample, graph)
-    return ContextFit(
-        rows, EmbeddingSpread.of(sample), field, LinearScores.plain(field.logits), scorers, None
-    )
+    return ContextFit(field, scorers, None)
 
 
 def _diffused(

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats, Ints
-from cotag.context.embedded.fit import ContextFit, EmbeddingSpread
-from cotag.context.embedded.refiner import LinearScores
+from cotag.context.embedded.fit import EmbeddingSpread
 from cotag.learning.blocks import row_blocks
 from cotag.learning.linear import Linear
 from cotag.learning.logistic import sigmoid
+from cotag.learning.offset import Corrections, Deviations, fit_corrections
 
-# Prior deviations of what labels may change: the weight along any direction (in log-odds a
-# radius), the slope of the unlabelled score, and the bias.
-DIRECTION_PRIOR, SLOPE_PRIOR, BIAS_PRIOR = 2.0, 0.25, 1.0
+PRIORS = Deviations(weights=2.0, slope=0.25, bias=1.0)
+"""Weights are in log-odds for each radius of the library's embeddings."""
 ANCHORS = 512
 ANCHOR_WEIGHT = 0.1
 """Unjudged items vote for their present scores, so that a run of yeses does not tag everything."""
@@ -27,10 +26,6 @@ NAME_SUFFICES = 0.25
 """A name that gives its examples this mean probability needs no help from them."""
 
 
-Load = Callable[[Ints], tuple[Floats, Floats]]
-"""Gives the embeddings and levels of some rows."""
-
-
 @dataclass(frozen=True, eq=False)
 class LabelledRows:
     """The labels, 1 or 0, of some rows. A concept that `is_new` may have a meaningless name."""
@@ -39,28 +34,46 @@ class LabelledRows:
     labels: Floats
     is_new: bool
 
-    def learned(self, prior: LinearScores, fit: ContextFit, load: Load) -> LinearScores:
-        """The concept's scorer, given the one that it has without labels."""
+    def learned(
+        self,
+        log_odds: Callable[[Ints], Floats],
+        embeddings: Callable[[Ints], Floats],
+        sample: Ints,
+        spread: EmbeddingSpread,
+    ) -> Corrections:
+        """What these labels change of the `log_odds` that rows have without them.
+
+        The result is calibrated where labels are many, and small where they are few.
+        """
         examples = self.rows[self.labels == 1][:MOST_OF_A_KIND]
+        first = Corrections.none(len(spread.centre))
         if self.is_new and len(examples):
-            prior = _with_examples(prior, fit.spread, *load(examples))
+            first = _from_examples(log_odds(examples), embeddings(examples), spread)
 
-        def log_odds(rows: Ints) -> Floats:
-            blocks = [prior.log_odds(*load(rows[block])) for block in row_blocks(len(rows))]
-            return np.concatenate([np.empty((0, 1), np.float32), *blocks])[:, 0]
+        def before(rows: Ints) -> Floats:
+            blocks = (rows[block] for block in row_blocks(len(rows)))
+            found = [first.applied(log_odds(some)[:, None], embeddings(some)) for some in blocks]
+            return np.concatenate([np.empty((0, 1)), *found], dtype=np.float32)
 
-        chosen, weights = _informative(log_odds(self.rows), self.labels)
+        chosen, weights = _informative(before(self.rows)[:, 0], self.labels)
         if len(examples):
             share = YESES_A_NO * (1 + np.sum(self.labels == 0)) / self.labels.sum()
             weights[self.labels[chosen] == 1] *= min(share, 1)
-        anchors = np.setdiff1d(fit.rows[:: 1 + len(fit.rows) // ANCHORS], self.rows)
-        return _corrected(
-            prior,
-            fit.spread,
-            *load(np.append(self.rows[chosen], anchors)),
-            targets=np.append(self.labels[chosen], sigmoid(log_odds(anchors))),
-            weights=np.append(weights, np.full(len(anchors), ANCHOR_WEIGHT)),
+        anchors = np.setdiff1d(sample[:: 1 + len(sample) // ANCHORS], self.rows)
+        rows = np.append(self.rows[chosen], anchors)
+        start = before(rows)
+        targets = np.append(self.labels[chosen], sigmoid(start[len(chosen) :]))
+        weights = np.append(weights, np.full(len(anchors), ANCHOR_WEIGHT))
+        learned = fit_corrections(
+            spread.centred(embeddings(rows)),
+            start,
+            targets[:, None].astype(np.float32),
+            weights[:, None].astype(np.float32),
+            PRIORS,
         )
+        weights = learned.linear.weights / spread.radius
+        linear = Linear(weights, learned.linear.bias - spread.centre @ weights)
+        return Corrections(learned.slopes, linear).after(first)
 
 
 def _informative(log_odds: Floats, labels: Floats) -> tuple[Ints, Floats]:
@@ -78,54 +91,15 @@ def _informative(log_odds: Floats, labels: Floats) -> tuple[Ints, Floats]:
     return np.concatenate(chosen), np.concatenate(weights)
 
 
-def _with_examples(
-    named: LinearScores, spread: EmbeddingSpread, embeddings: Floats, levels: Floats
-) -> LinearScores:
-    """A first scorer for a new concept: its name's, as far as that knows these positive examples.
+def _from_examples(named: Floats, embeddings: Floats, spread: EmbeddingSpread) -> Corrections:
+    """A new concept keeps its name's log-odds as far as they know these positive examples.
 
-    For the rest, as with a pet's name, it is the likeness to them.
+    For the rest, as with a pet's name, it takes the likeness to them.
     """
     centroid = spread.centred(embeddings).mean(axis=0)
     # Examples of a concept have little in common when they are many, and it counts for more.
     length = max(float(np.linalg.norm(centroid)), 1e-6)
-    direction = EXAMPLE_SLOPE * centroid / length**1.5 / spread.radius
-    alike = LinearScores.plain(
-        Linear(direction[:, None], EXAMPLE_BIAS - spread.centre @ direction[:, None])
-    )
-    trust = min(sigmoid(named.log_odds(embeddings, levels)).mean() / NAME_SUFFICES, 1)
-    return LinearScores.from_matrix(trust * named.matrix + (1 - trust) * alike.matrix)
-
-
-def _corrected(
-    prior: LinearScores,
-    spread: EmbeddingSpread,
-    embeddings: Floats,
-    levels: Floats,
-    *,
-    targets: Floats,
-    weights: Floats,
-) -> LinearScores:
-    """The most probable logistic model of one concept's targets, around its `prior` scorer.
-
-    Its log-odds are calibrated where labels are many, and stay near the prior where they are few.
-    """
-    from scipy.optimize import minimize
-
-    before = prior.log_odds(embeddings, levels)[:, 0]
-    design = np.column_stack([
-        DIRECTION_PRIOR * spread.centred(embeddings),
-        SLOPE_PRIOR * before,
-        np.full_like(before, BIAS_PRIOR),
-    ])  # fmt: skip
-
-    def loss_and_gradient(change: Floats) -> tuple[float, Floats]:
-        log_odds = (before + design @ change.astype(np.float32)).astype(np.float64)
-        loss = weights @ (np.logaddexp(0, log_odds) - targets * log_odds)
-        errors = (weights * (sigmoid(log_odds) - targets)).astype(np.float32)
-        return loss + change @ change / 2, errors @ design + change
-
-    start = np.zeros(design.shape[1])
-    change = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", tol=1e-6).x
-    direction = DIRECTION_PRIOR * change[:-2] / spread.radius
-    added = np.append(direction, [BIAS_PRIOR * change[-1] - spread.centre @ direction, 0])
-    return LinearScores.from_matrix((1 + SLOPE_PRIOR * change[-2]) * prior.matrix + added[:, None])
+    direction = (EXAMPLE_SLOPE * centroid / length**1.5 / spread.radius)[:, None]
+    trust = np.minimum(sigmoid(named).mean(keepdims=True) / NAME_SUFFICES, 1)
+    bias = EXAMPLE_BIAS - spread.centre @ direction
+    return Corrections(trust, Linear((1 - trust) * direction, (1 - trust) * bias))

@@ -1,61 +1,47 @@
-"""The scores of a library's items, for its concepts and for any words."""
+"""The scores of a library's items, for its concepts and for any words: refined, then labelled."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from cotag.arrays import Floats, Ints
+from cotag.arrays import Floats, Ints, Mask
 from cotag.context.auto.columns import probabilities
-from cotag.context.embedded.fit import ContextFit, PromptLogits
-from cotag.context.embedded.labels import LabelledRows
-from cotag.context.embedded.refiner import LinearScores
+from cotag.context.embedded.fit import EmbeddingSpread
+from cotag.context.tagger.model import shipped_tagger
 from cotag.detectors.lexicon import Concept
 from cotag.detectors.protocol import Detector
 from cotag.errors import CotagError
-from cotag.learning.blocks import row_blocks, serial_blas
 from cotag.learning.linear import Linear
-from cotag.library.labels.rows import UNLABELLED, RowLabels, labelled_rows
-from cotag.library.scoring.fitting import current_fit, prompt_logits
+from cotag.learning.offset import Corrections
+from cotag.library.scoring.columns import STEP, Columns, stepped
+from cotag.library.scoring.fitted import FittedRefiner
+from cotag.library.scoring.linear import LabelFreeRefiner, TrainedRefiner
+from cotag.library.scoring.prompts import Prompts, query_slot, slot_of
+from cotag.library.scoring.protocol import Cutoffs, LibraryRefiner, Survey
+from cotag.library.scoring.sample import LibrarySample, current_sample
+from cotag.library.scoring.terms import Term, Terms
 from cotag.library.store.catalogue import Catalogue
-from cotag.library.store.derived import AppendOnlyArray, digest, missing_blocks
+from cotag.library.store.derived import digest
 from cotag.library.store.labels import has_labels
-from cotag.library.store.settings import Revision, labels_revision
 from cotag.library.vocabulary import Vocabulary
 from cotag.names import concept_key
-from cotag.progress import Progress
-
-SCORE = np.dtype("<f4")
-RECENT_QUERIES = 16
-"""Free text takes turns in this many slots of memory, so that its next page costs nothing."""
-UNKNOWN = -20.0
-"""The log-odds of a concept that a trained model cannot know by its name."""
-CONCEPTS_A_PASS = 1024
+from cotag.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
-    """A concept or free text, with all that scoring it takes."""
+class Answer:
+    """For every row: its score in 0–1, whether it is a hit, and whether it surely is none."""
 
-    concept: Concept
-    slot: str
-    is_free: bool
-    is_new: bool
-    """Outside the lexicon, as free text and taught concepts are."""
-    index: int | None
-    """Its place among the concepts that give context."""
-    raw: LinearScores
-    prior: LinearScores
-    """Refined by context alone."""
-    scorer: LinearScores
-    """Refined by context and labels."""
-    judged: RowLabels
+    scores: Floats
+    hits: Mask
+    ruled_out: Mask
 
-    @cached_property
-    def basis(self) -> str:
-        return digest(self.scorer.matrix)
+
+@dataclass(frozen=True, eq=False)
+class TagCounts:
+    tagged: Ints
 
 
 class Scoring:
@@ -69,11 +55,30 @@ class Scoring:
         *,
         refreshing: Progress | None = None,
     ) -> None:
-        self.catalogue, self.vocabulary, self._detector = catalogue, vocabulary, detector
-        self._derived = catalogue.derived
-        self.fit: ContextFit = current_fit(catalogue, vocabulary, detector, refreshing)
-        self._context = digest(catalogue.epoch, vocabulary.basis)
-        self._revisions = catalogue.store.revisions()
+        self.catalogue, self.vocabulary, self._derived = catalogue, vocabulary, catalogue.derived
+        self._sample = current_sample(catalogue, refreshing=bool(refreshing))
+        prompts = Prompts(catalogue, vocabulary, detector, refreshing or silent)
+        self.refiner = _refiner(prompts, self._sample)
+        self._terms = Terms(catalogue, vocabulary, self.refiner, self._sample)
+        self._refined = Columns[Term](
+            catalogue,
+            lambda term: (f"{slot_of(term.concept)}/refined", self.refiner.basis),
+            lambda terms, rows: self._before_labels(terms, np.arange(rows.start, rows.stop)),
+        )
+        self._learned = Columns[Term](
+            catalogue,
+            lambda term: (f"{slot_of(term.concept)}/learned", term.basis),
+            self._corrected,
+        )
+
+    @property
+    def spread(self) -> EmbeddingSpread:
+        return self._sample.spread
+
+    @property
+    def sample_rows(self) -> Ints:
+        """Rows that stand for the whole library."""
+        return self._sample.live_rows(self.catalogue)
 
     def term(self, words: str) -> Term:
         """The concept that these words name, or else the words as free text."""
@@ -85,57 +90,61 @@ class Scoring:
                 f'"{words}" is no concept of this library\'s trained model, '
                 f"which is searched by name: {names}…"
             )
-        concept, slot = Concept(" ".join(words.split())), f"query/{hash(words) % RECENT_QUERIES}"
-        key = concept_key(words)
-        if has_labels(self.catalogue.store, key):
+        concept = Concept(" ".join(words.split()))
+        if has_labels(self.catalogue.store, concept_key(words)):
             # The concept has left the lexicon, but not what was judged of it.
             return self.term_of(concept)
-
-        def make() -> Term:
-            raw, prior = self._by_name(prompt_logits(self._detector(), (concept,)))
-            index = self.vocabulary.positions.get(key)
-            return Term(concept, slot, True, True, index, raw, prior, prior, UNLABELLED)
-
-        return self._derived.remember(slot, (concept, self.fit), make)
+        return Term(concept, self.refiner.basis, is_free=True)
 
     def term_of(self, concept: Concept) -> Term:
-        """A concept of the lexicon or a taught one, with all that its labels teach."""
-        key = concept_key(concept.name)
-        revision = self._revisions.get(labels_revision(key))
-        labels = revision and (revision, self._revisions[Revision.LABELS], self.catalogue.state)
-        return self._derived.remember(
-            f"term/{key}", (concept, self.fit, labels), lambda: self._learn(concept, key)
-        )
+        """A concept of the lexicon or a taught one, with all that labels teach of it."""
+        return self._terms.of(concept)
 
     @cached_property
     def terms(self) -> list[Term]:
         """Of all concepts."""
         return [self.term_of(concept) for concept in self.vocabulary.concepts]
 
-    def column(self, term: Term) -> Floats:
-        """The log-odds of every row, whatever its label. Unused rows hold anything."""
-        if term.is_free:
-            basis = term, self.catalogue.state
-            return self._derived.remember(
-                f"{term.slot}/column", basis, lambda: self.scan(term.scorer)
-            )
-        return self._array(term).rows(
-            self.catalogue.length, lambda rows: self._scan(term.scorer, rows)[:, 0]
+    def answer(self, term: Term, *, raw: bool = False) -> Answer:
+        """With `raw`, scores are the model's own, and context still says which rows are hits."""
+        column, cutoffs, judged = self.column(term), self.cutoffs(term), term.judged
+        scores = probabilities(
+            self._scan(self.refiner.calibrated([term.concept])) if raw else column
         )
+        hits, ruled_out = column >= cutoffs.hit, column < cutoffs.doubt
+        hits[judged.rows], ruled_out[judged.rows] = judged.labels == 1, judged.labels == 0
+        if not raw:
+            scores[judged.rows] = judged.labels
+        return Answer(scores, hits, ruled_out)
 
-    def scan(self, scorer: LinearScores) -> Floats:
-        """The log-odds of every row by one scorer, worked out afresh."""
-        linear = self.catalogue.project(scorer.linear.weights[:, 0]) + scorer.linear.bias
-        return linear - scorer.on_level * self.levels
+    def column(self, term: Term) -> Floats:
+        """The log-odds of every row, whatever its own label. Unused rows hold anything."""
+        if term.is_free:
+            return self._derived.remember(
+                f"{query_slot(term.concept)}/column",
+                (term.concept, term.basis, self.catalogue.state),
+                lambda: self.refiner.search(term.concept),
+            )
+        column = (self._learned if term.corrections else self._refined).read(term)
+        column[term.implied.rows] += term.implied.shifts
+        return column
 
-    def scores(self, terms: Sequence[Term], rows: Ints, *, raw: bool = False) -> Floats:
-        """Rows × terms in 0–1. Unless `raw`, a judged item has its label as its score."""
-        scorers = LinearScores.together([term.raw if raw else term.scorer for term in terms])
-        scores = probabilities(scorers.log_odds(*self.load(rows)))
-        if raw:
-            return scores
-        labels = self.labels(terms, rows)
-        return np.where(np.isnan(labels), scores, labels)
+    def log_odds(self, terms: Sequence[Term], rows: Ints) -> Floats:
+        """Rows × terms: what `column` holds for these rows."""
+        log_odds = np.empty((len(rows), len(terms)), np.float32)
+        if stored := [at for at, term in enumerate(terms) if not term.is_free]:
+            log_odds[:, stored] = self._before_labels([terms[at] for at in stored], rows)
+        embeddings = self.catalogue.embeddings(rows)
+        for column, term in zip(log_odds.T, terms, strict=True):
+            if term.is_free:
+                column[:] = self.column(term)[rows]
+            if term.corrections:
+                column[:] = (
+                    STEP * stepped(term.corrections.applied(column[:, None], embeddings))[:, 0]
+                )
+            if len(term.implied.rows):
+                column += term.implied.at(rows)
+        return log_odds
 
     def labels(self, terms: Sequence[Term], rows: Ints) -> Floats:
         """Rows × terms, NaN where unjudged."""
@@ -145,81 +154,88 @@ class Scoring:
                 labels[:, column] = term.judged.at(rows)
         return labels
 
+    def scores(self, terms: Sequence[Term], rows: Ints) -> Floats:
+        """Rows × terms in 0–1. A judged item has its label as its score."""
+        labels = self.labels(terms, rows)
+        return np.where(np.isnan(labels), probabilities(self.log_odds(terms, rows)), labels)
+
+    def raw_log_odds(self, terms: Sequence[Term], rows: Ints) -> Floats:
+        """Rows × terms, without context or labels."""
+        calibrated = self.refiner.calibrated([term.concept for term in terms])
+        return calibrated.decision(self.catalogue.embeddings(rows))
+
+    def cutoffs(self, term: Term) -> Cutoffs:
+        """Remembered until the items or the term change."""
+
+        def judge() -> Cutoffs:
+            yes = int(term.judged.labels.sum())
+            survey = Survey(
+                term.concept,
+                yes,
+                len(term.judged.rows) - yes,
+                lambda: np.where(self._unjudged(term), self.column(term), -np.inf),
+                lambda: self._refined.read(term)[self.catalogue.census.rows],
+            )
+            cutoffs = self.refiner.cutoffs(survey)
+            return replace(cutoffs, tag=np.inf) if self.needs_label(term) else cutoffs
+
+        slot = (query_slot if term.is_free else slot_of)(term.concept)
+        basis = term.concept, term.digest, self.catalogue.state
+        return self._derived.remember(f"{slot}/cutoffs", basis, judge)
+
+    def needs_label(self, term: Term) -> bool:
+        """A trained model has had its labels."""
+        return term.concept.needs_label and not self.vocabulary.closed
+
+    def tag_counts(self) -> list[int]:
+        """How many items each concept tags."""
+        state = self.catalogue.state
+
+        def count(term: Term) -> int:
+            tagged = (self.column(term) >= self.cutoffs(term).tag) & self._unjudged(term)
+            return int(np.count_nonzero(tagged) + term.judged.labels.sum())
+
+        def make() -> TagCounts:
+            self.store_columns(self.terms)
+            counts = [
+                self._derived.remember(
+                    f"{slot_of(term.concept)}/count", (term.digest, state), partial(count, term)
+                )
+                for term in self.terms
+            ]
+            return TagCounts(np.array(counts))
+
+        basis = digest(state, self.vocabulary.taught, [term.digest for term in self.terms])
+        return list(self._derived.keep("counts", basis, TagCounts, make).tagged.tolist())
+
     def store_columns(self, terms: Sequence[Term]) -> None:
         """Bring the stored scores of many concepts up to date, sharing passes among them."""
-        by_length = defaultdict(list)
-        for term in terms:
-            by_length[len(self._array(term))].append(term)
-        for length, stale in by_length.items():
-            for some in (stale[part] for part in row_blocks(len(stale), CONCEPTS_A_PASS)):
-                scorers = LinearScores.together([term.scorer for term in some])
-                for rows in missing_blocks(length, self.catalogue.length):
-                    for term, column in zip(some, self._scan(scorers, rows).T, strict=True):
-                        self._array(term).put(rows.start, column)
+        self._refined.store(terms)
+        self._learned.store([term for term in terms if term.corrections])
 
-    @cached_property
-    def levels(self) -> Floats:
-        """What each row's scores are judged against."""
+    def _before_labels(self, terms: Sequence[Term], rows: Ints) -> Floats:
+        log_odds = self.refiner.log_odds([term.concept for term in terms], rows)
+        return np.asarray(STEP * np.rint(log_odds / STEP))
 
-        def make(rows: slice) -> Floats:
-            step, field = self.catalogue.step, self.fit.field
-            return self.catalogue.scan(rows, lambda block, _: field.levels(block * step))
+    def _corrected(self, terms: Sequence[Term], rows: slice) -> Floats:
+        corrections = Corrections.joined([term.corrections for term in terms if term.corrections])
+        weights = corrections.linear.weights * self.catalogue.step
+        before = np.column_stack([self._refined.read(term, rows) for term in terms])
+        added = self.catalogue.scan(rows, lambda block, _: block @ weights)
+        return np.asarray(corrections.slopes * before + added + corrections.linear.bias)
 
-        stored = self._derived.array("levels", self._context, SCORE)
-        return stored.rows(self.catalogue.length, make)
+    def _scan(self, linear: Linear) -> Floats:
+        return self.catalogue.project(linear.weights[:, 0]) + linear.bias
 
-    @property
-    def sample(self) -> Floats:
-        """The embeddings that the refiner learned from."""
-        return self._derived.remember(
-            "sample", self.fit, lambda: self.catalogue.embeddings(self.fit.rows)
-        )
+    def _unjudged(self, term: Term) -> Mask:
+        unjudged = self.catalogue.census.live.copy()
+        unjudged[term.judged.rows] = False
+        return unjudged
 
-    def _learn(self, concept: Concept, key: str) -> Term:
-        slot, judged = f"concepts/{digest(key)}", labelled_rows(self.catalogue, key)
-        index = self.vocabulary.positions.get(key)
-        is_new = index is None or index >= len(self.vocabulary.lexicon)
-        if index is not None:
-            raw, prior = self.fit.raw.column(index), self.fit.scorers.column(index)
-        else:
-            raw, prior = self._by_name(self._name_logits(concept, slot))
-        scorer = prior
-        if len(judged.rows):
-            lesson = LabelledRows(judged.rows, judged.labels, is_new)
-            scorer = self._derived.keep(
-                f"{slot}/lesson",
-                digest(self._context, self.fit.rows, judged.rows, judged.labels),
-                LinearScores,
-                lambda: lesson.learned(prior, self.fit, self.load),
-            )
-        return Term(concept, slot, False, is_new, index, raw, prior, scorer, judged)
 
-    def load(self, rows: Ints) -> tuple[Floats, Floats]:
-        """The embeddings and levels of some rows."""
-        return self.catalogue.embeddings(rows), self.levels[rows]
-
-    def _name_logits(self, concept: Concept, slot: str) -> PromptLogits:
-        if self.vocabulary.closed:
-            nothing = np.zeros_like(self.fit.field.logits.weights[:, :1])
-            unknown = Linear(nothing, np.full(1, UNKNOWN, np.float32))
-            return PromptLogits(unknown, unknown)
-        return self._derived.keep(
-            f"{slot}/name",
-            digest(self.catalogue.epoch),
-            PromptLogits,
-            lambda: prompt_logits(self._detector(), (concept,)),
-        )
-
-    def _by_name(self, logits: PromptLogits) -> tuple[LinearScores, LinearScores]:
-        """The raw and the refined scorer of a concept outside the lexicon."""
-        raw, refiner = LinearScores.plain(logits.raw), self.fit.refiner
-        with serial_blas():
-            return raw, refiner.scorers(logits.blended, self.sample) if refiner else raw
-
-    def _scan(self, scorers: LinearScores, rows: slice) -> Floats:
-        levels, linear = self.levels, scorers.linear
-        scaled = replace(scorers, linear=Linear(linear.weights * self.catalogue.step, linear.bias))
-        return self.catalogue.scan(rows, lambda block, span: scaled.log_odds(block, levels[span]))
-
-    def _array(self, term: Term) -> AppendOnlyArray:
-        return self._derived.array(f"{term.slot}/column", digest(self._context, term.basis), SCORE)
+def _refiner(prompts: Prompts, sample: LibrarySample) -> LibraryRefiner:
+    """The one place that asks what kind of model a library has."""
+    model = prompts.catalogue.model
+    if model and model.identity == shipped_tagger().identity:
+        return FittedRefiner(shipped_tagger(), prompts)
+    return (TrainedRefiner if prompts.vocabulary.closed else LabelFreeRefiner)(prompts, sample)

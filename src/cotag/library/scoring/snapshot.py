@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from cotag.detectors.protocol import Detector
+from cotag.library.scoring.prompts import slot_of
 from cotag.library.scoring.scores import Scoring
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.settings import Revision
@@ -38,5 +39,6 @@ class Snapshot:
             terms.append(scoring.term_of(concept))
             progress("Scoring", len(terms), len(concepts) + 1)
         scoring.store_columns(terms)
-        self.catalogue.derived.prune("concepts", (term.slot for term in terms))
+        scoring.tag_counts()
+        self.catalogue.derived.prune("concepts", map(slot_of, concepts))
         progress("Scoring", len(concepts) + 1, len(concepts) + 1)

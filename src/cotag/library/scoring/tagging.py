@@ -1,4 +1,4 @@
-"""What a library says of its items and concepts: tags, counts, reasons and open questions."""
+"""What a library says of its items and concepts: tags, counts and open questions."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -6,43 +6,42 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cotag.arrays import Floats, Ints, Mask
-from cotag.context.embedded.presence import TAG_RANGE
-from cotag.context.embedded.refiner import LinearScores
+from cotag.context.auto.columns import probabilities
 from cotag.context.graph import strongest_edges
 from cotag.context.moments import Moments
 from cotag.detectors.lexicon import Concept
-from cotag.library.records import ConceptSummary, Edge, Explanation, Hit, Tag, TaggedItem
+from cotag.library.records import ConceptSummary, Edge, Hit, Tag, TaggedItem
 from cotag.library.scoring.order import best
-from cotag.library.scoring.presence import presence
-from cotag.library.scoring.scores import Scoring, Term
+from cotag.library.scoring.scores import Scoring
 from cotag.library.scoring.snapshot import Snapshot
+from cotag.library.scoring.terms import Term
 from cotag.library.store.catalogue import as_label
 
 if TYPE_CHECKING:
     from cotag.tables.table import ScoreTable
 
-INFLUENCES = 8
-LEAST_INFLUENCE = 0.1
 STRIPS = 12
 GRAPH_NEIGHBOURS = 4
+LEAST_TAG = -1.1
+"""No refiner tags below these log-odds, a score of 0.25."""
+LEAST_DOUBT = 0.25
 
 
 def tagged_items(scoring: Scoring, rows: Ints, *, raw: bool = False) -> list[TaggedItem]:
-    """Items with their tags. With `raw`, the same tags carry the detector's own scores."""
+    """Items with their tags; with `raw`, those that the model gives without context or labels."""
     terms = scoring.terms
-    scores, labels = scoring.scores(terms, rows), scoring.labels(terms, rows)
-    is_tag = _are_tags(scoring, terms, scores)
-    shown = scoring.scores(terms, rows, raw=True) if raw else scores
+    if raw:
+        log_odds = scoring.raw_log_odds(terms, rows)
+        scores, labels = probabilities(log_odds), np.full_like(log_odds, np.nan)
+        is_tag = (log_odds >= 0) & ~np.array([scoring.needs_label(term) for term in terms])
+    else:
+        scores, labels, is_tag = _tags(scoring, terms, rows)
 
     def tags(item: int) -> tuple[Tag, ...]:
         columns = np.flatnonzero(is_tag[item])
         return tuple(
-            Tag(
-                terms[column].concept.name,
-                float(shown[item, column]),
-                as_label(labels[item, column]),
-            )
-            for column in columns[np.argsort(-shown[item, columns], kind="stable")]
+            Tag(terms[at].concept.name, float(scores[item, at]), as_label(labels[item, at]))
+            for at in columns[np.argsort(-scores[item, columns], kind="stable")]
         )
 
     hits = scoring.catalogue.hits(rows, np.zeros(len(rows)))
@@ -59,7 +58,11 @@ def score_table(
 
     from cotag.tables.table import ScoreTable
 
-    scores = scoring.scores([scoring.term_of(concept) for concept in concepts], rows, raw=raw)
+    if raw:
+        logits = scoring.refiner.logits(concepts).decision(scoring.catalogue.embeddings(rows))
+        scores = probabilities(logits)
+    else:
+        scores = scoring.scores([scoring.term_of(concept) for concept in concepts], rows)
     names = tuple(concept.name for concept in concepts)
     return ScoreTable(pl.Series("id", scoring.catalogue.ids(rows)), names, scores)
 
@@ -70,58 +73,35 @@ def summaries(snapshot: Snapshot) -> list[ConceptSummary]:
         concepts = snapshot.vocabulary.concepts
         return [ConceptSummary(c.name, c.category, c.synonyms, 0, 0, 0) for c in concepts]
     scoring = snapshot.scoring
-    scoring.store_columns(scoring.terms)
     return [
         ConceptSummary(
             term.concept.name,
             term.concept.category,
             term.concept.synonyms,
-            presence(scoring, term).tagged,
+            tagged,
             *(int((term.judged.labels == label).sum()) for label in (1, 0)),
         )
-        for term in scoring.terms
+        for term, tagged in zip(scoring.terms, scoring.tag_counts(), strict=True)
     ]
 
 
 def strips(scoring: Scoring, rows: Ints, concepts: Sequence[str] | None) -> dict[str, list[float]]:
     """Scores along some items: of the given concepts, or else of those most tagged there."""
     terms = [scoring.term(words) for words in concepts] if concepts else scoring.terms
-    scores = scoring.scores(terms, rows)
+    scores, _, is_tag = _tags(scoring, terms, rows)
     columns = np.arange(len(terms))
     if not concepts:
-        weights = (scores * _are_tags(scoring, terms, scores)).sum(axis=0)
+        weights = (scores * is_tag).sum(axis=0)
         columns = np.argsort(-weights, kind="stable")[: min(STRIPS, np.count_nonzero(weights))]
     return {terms[column].concept.name: scores[:, column].tolist() for column in columns}
 
 
-def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
-    """How one score came about."""
-    rows = np.array([row])
-    embeddings, levels = scoring.load(rows)
-    before, after = LinearScores.together([term.prior, term.scorer]).log_odds(embeddings, levels)[0]
-    effects = scoring.fit.influences(term.index, term.prior, embeddings[0], scoring.sample)
-    strongest = [
-        (scoring.vocabulary.field[other].name, float(effects[other]))
-        for other in np.argsort(-abs(effects))[: INFLUENCES + 1]
-        if other != term.index and abs(effects[other]) >= LEAST_INFLUENCE
-    ]
-    return Explanation(
-        term.concept.name,
-        scoring.scores([term], rows, raw=True).item(),
-        scoring.scores([term], rows).item(),
-        as_label(term.judged.at(rows).item()),
-        tuple(strongest[:INFLUENCES]),
-        float(after - before),
-    )
-
-
 def concept_graph(scoring: Scoring) -> list[Edge]:
     """The strongest correlations among the scores of the concepts that the library shows."""
-    scoring.store_columns(scoring.terms)
-    terms = [term for term in scoring.terms if presence(scoring, term).present]
+    terms = [term for term, tags in zip(scoring.terms, scoring.tag_counts(), strict=True) if tags]
     if not terms:
         return []
-    correlation = Moments.of(scoring.scores(terms, scoring.fit.rows)).correlation
+    correlation = Moments.of(scoring.scores(terms, scoring.sample_rows)).correlation
     graph = np.triu(strongest_edges(correlation, GRAPH_NEIGHBOURS))
     return [
         (terms[first].concept.name, terms[second].concept.name, float(graph[first, second]))
@@ -143,9 +123,9 @@ def review(scoring: Scoring, term: Term | None, top: int) -> list[tuple[str, Hit
             (term.concept.name, hit)
             for hit in catalogue.hits(rows, scoring.scores([term], rows)[:, 0])
         ]
-    terms, rows = scoring.terms, scoring.fit.rows[catalogue.census.live[scoring.fit.rows]]
+    terms, rows = scoring.terms, scoring.sample_rows
     scores = scoring.scores(terms, rows)
-    doubt = np.where(scores > TAG_RANGE[0], scores * (1 - scores), 0)
+    doubt = np.where(scores > LEAST_DOUBT, scores * (1 - scores), 0)
     worth = doubt.sum(axis=0) / np.sqrt([1 + len(term.judged.rows) for term in terms])
     columns = best(worth, top)[: np.count_nonzero(worth)]
     items = doubt[:, columns].argmax(axis=0)
@@ -153,10 +133,13 @@ def review(scoring: Scoring, term: Term | None, top: int) -> list[tuple[str, Hit
     return [(terms[column].concept.name, hit) for column, hit in zip(columns, hits, strict=True)]
 
 
-def _are_tags(scoring: Scoring, terms: Sequence[Term], scores: Floats) -> Mask:
-    """Only a concept that comes near a tag here needs its presence on the whole library."""
-    near = np.flatnonzero((scores >= TAG_RANGE[0]).any(axis=0)).tolist()
-    scoring.store_columns([terms[column] for column in near])
-    thresholds = np.full(len(terms), np.inf)
-    thresholds[near] = [presence(scoring, terms[column]).threshold for column in near]
-    return scores >= thresholds
+def _tags(scoring: Scoring, terms: Sequence[Term], rows: Ints) -> tuple[Floats, Floats, Mask]:
+    """Rows × terms of scores, of labels, and of whether they are tags."""
+    log_odds, labels = scoring.log_odds(terms, rows), scoring.labels(terms, rows)
+    # A cutoff may take a look at the whole library, so only concepts that come near one ask.
+    near = np.flatnonzero((log_odds >= LEAST_TAG).any(axis=0))
+    cutoffs = np.full(len(terms), np.inf)
+    cutoffs[near] = [scoring.cutoffs(terms[column]).tag for column in near.tolist()]
+    unjudged = np.isnan(labels)
+    scores = np.where(unjudged, probabilities(log_odds), labels)
+    return scores, labels, np.where(unjudged, log_odds >= cutoffs, labels == 1)

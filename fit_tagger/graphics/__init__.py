@@ -1,0 +1,1 @@
+"""Drawn pictures of the kinds that videos have and photo collections lack."""

@@ -1,0 +1,96 @@
+"""How a score came about, in parts that add up and in a sentence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cotag.arrays import Mask
+from cotag.context.auto.columns import probabilities
+from cotag.detectors.lexicon import Concept
+from cotag.library.records import Explanation
+from cotag.library.scoring.scores import Scoring
+from cotag.library.scoring.terms import Term
+from cotag.library.store.catalogue import as_label
+
+INFLUENCES = 8
+LEAST_INFLUENCE = 0.1
+WORTH_SAYING, NAMED = 0.25, 3
+"""The sentence names at most so many concepts each way, that moved the log-odds at least so far."""
+SEEN = -1.0
+"""It names only concepts of these log-odds or more: "no sign of…" would explain little."""
+CONFIDENCE = (
+    (0.9, "very likely shows"),
+    (0.5, "probably shows"),
+    (0.1, "may show"),
+    (0.0, "does not seem to show"),
+)
+MOST_OF_IT = 0.5
+PLACES = (
+    ("at the top left", "at the top", "at the top right"),
+    ("on the left", "in the middle", "on the right"),
+    ("at the bottom left", "at the bottom", "at the bottom right"),
+)
+
+
+def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
+    """Split the step from the model's own score to the final one."""
+    rows = np.array([row])
+    refined = scoring.refiner.log_odds([term.concept], rows).item()
+    final = scoring.log_odds([term], rows).item()
+    learned = final - refined if term.corrections or len(term.implied.rows) else 0.0
+    raw = scoring.raw_log_odds([term], rows).item()
+    # Scores are slowed near 1, and the parts must add up to the scores that are shown.
+    shown = probabilities(np.array([raw, final]))
+    change = np.diff(np.log(shown) - np.log1p(-shown)).item()
+
+    reasons = scoring.refiner.reasons(term.concept, row)
+    effects = sorted(reasons.effects.items(), key=lambda effect: -abs(effect[1]))
+    influences = tuple(each for each in effects[:INFLUENCES] if abs(each[1]) >= LEAST_INFLUENCE)
+    others = sum(weight for _, weight in effects[len(influences) :])
+    picture = change - learned - sum(reasons.effects.values())
+
+    label, cutoffs = as_label(term.judged.at(rows).item()), scoring.cutoffs(term)
+    patches = reasons.patches if final >= cutoffs.doubt else None
+    clauses = [_verdict(term, label, float(shown[1]), patches)]
+    beside = scoring.refiner.log_odds([term.concept, *(Concept(n) for n, _ in influences)], rows)
+    seen = [each for each, score in zip(influences, beside[0, 1:], strict=True) if score > SEEN]
+    for sign, verb in (1, "more"), (-1, "less"):
+        if names := [name for name, weight in seen if sign * weight >= WORTH_SAYING][:NAMED]:
+            clauses.append(f"Signs of {_listed(names)} make it {verb} likely.")
+    if abs(learned) >= WORTH_SAYING:
+        clauses.append(f"Your labels {'raised' if learned > 0 else 'lowered'} the score.")
+    if label is None and scoring.needs_label(term):
+        clauses.append("A picture cannot prove this, so only your label makes it a tag.")
+    return Explanation(
+        term.concept.name,
+        float(shown[0]),
+        float(shown[1] if label is None else label),
+        label,
+        influences,
+        learned,
+        picture,
+        float(others),
+        None if patches is None else tuple(map(tuple, patches.tolist())),
+        " ".join(filter(None, clauses if label is None else clauses[:1])),
+    )
+
+
+def _verdict(term: Term, label: bool | None, score: float, patches: Mask | None) -> str:
+    name = f"“{term.concept.name}”"
+    if label is not None:
+        return f"You labelled this as {'showing' if label else 'not showing'} {name}."
+    words = next(words for least, words in CONFIDENCE if score >= least)
+    where = "" if patches is None or not patches.any() else f", {_place(patches)}"
+    return f"This {words} {name}{where} ({score:.0%})."
+
+
+def _place(patches: Mask) -> str:
+    if patches.mean() >= MOST_OF_IT:
+        return "across most of the picture"
+    down, across = (3 * (np.argwhere(patches).mean(axis=0) + 0.5) / patches.shape).astype(int)
+    return str(PLACES[down][across])
+
+
+def _listed(names: Sequence[str]) -> str:
+    *first, last = (f"“{name}”" for name in names)
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,135 @@
+"""What labels teach of a concept: its own, on all items, and its neighbours', on those judged."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cotag.arrays import Floats, Ints
+from cotag.context.embedded.labels import LabelledRows
+from cotag.detectors.lexicon import Concept
+from cotag.learning.logistic import sigmoid
+from cotag.learning.offset import Corrections
+from cotag.library.labels.rows import UNLABELLED, RowLabels, labelled_rows
+from cotag.library.scoring.prompts import slot_of
+from cotag.library.scoring.protocol import LibraryRefiner, Neighbour
+from cotag.library.scoring.sample import LibrarySample
+from cotag.library.store.catalogue import Catalogue
+from cotag.library.store.derived import digest
+from cotag.library.store.settings import Revision, labels_revision
+from cotag.library.vocabulary import Vocabulary
+from cotag.names import concept_key
+
+LARGEST_SHIFT = 4.0
+"""Several neighbours' labels tell much the same, so their sum is cut off here."""
+
+
+@dataclass(frozen=True, eq=False)
+class Implied:
+    """The log-odds that labels of other concepts add to some rows, which are in order."""
+
+    rows: Ints
+    shifts: Floats
+
+    def at(self, rows: Ints) -> Floats:
+        return np.nan_to_num(RowLabels(self.rows, self.shifts).at(rows))
+
+
+NOTHING_IMPLIED = Implied(UNLABELLED.rows, UNLABELLED.labels)
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A concept or free text, with what labels say of it."""
+
+    concept: Concept
+    basis: str
+    """Changes whenever the refiner or the `corrections` do."""
+    is_free: bool = False
+    judged: RowLabels = UNLABELLED
+    corrections: Corrections | None = None
+    implied: Implied = NOTHING_IMPLIED
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever any of its scores does."""
+        judged, implied = self.judged, self.implied
+        return digest(self.basis, judged.rows, judged.labels, implied.rows, implied.shifts)
+
+
+class Terms:
+    """Makes terms, and remembers each until a label that bears on it changes."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        vocabulary: Vocabulary,
+        refiner: LibraryRefiner,
+        sample: LibrarySample,
+    ) -> None:
+        self._catalogue, self._vocabulary, self._derived = catalogue, vocabulary, catalogue.derived
+        self._refiner, self._sample = refiner, sample
+        self._revisions = catalogue.store.revisions()
+        self._has_labels = any(name.startswith(labels_revision("")) for name in self._revisions)
+
+    def of(self, concept: Concept) -> Term:
+        if not self._has_labels:
+            return Term(concept, self._refiner.basis)
+        key = concept_key(concept.name)
+        neighbours = [each for each in self._refiner.neighbours(concept) if self._stamp(each.key)]
+        stamps = [self._stamp(each) for each in (key, *(other.key for other in neighbours))]
+
+        def make() -> Term:
+            judged, corrections, basis = self._judged(key), None, self._refiner.basis
+            if len(judged.rows):
+                basis = digest(basis, self._sample.rows, judged.rows, judged.labels)
+                corrections = self._derived.keep(
+                    f"{slot_of(concept)}/corrections",
+                    basis,
+                    Corrections,
+                    lambda: self._learn(concept, judged),
+                )
+            return Term(concept, basis, False, judged, corrections, self._implied(neighbours))
+
+        made_from = concept, self._refiner.basis, self._sample, stamps
+        return self._derived.remember(f"term/{key}", made_from, make)
+
+    def _stamp(self, key: str) -> object:
+        """Changes with a concept's labelled rows; None if it never had a label."""
+        revision = self._revisions.get(labels_revision(key))
+        return revision and (revision, self._revisions[Revision.LABELS], self._catalogue.state)
+
+    def _judged(self, key: str) -> RowLabels:
+        if not (stamp := self._stamp(key)):
+            return UNLABELLED
+        return self._derived.remember(
+            f"labels/{key}", stamp, lambda: labelled_rows(self._catalogue, key)
+        )
+
+    def _learn(self, concept: Concept, judged: RowLabels) -> Corrections:
+        is_new = concept not in self._vocabulary.lexicon
+        return LabelledRows(judged.rows, judged.labels, is_new).learned(
+            lambda rows: self._refiner.log_odds([concept], rows)[:, 0],
+            self._catalogue.embeddings,
+            self._sample.live_rows(self._catalogue),
+            self._sample.spread,
+        )
+
+    def _implied(self, neighbours: list[Neighbour]) -> Implied:
+        """A label moves its neighbours as far as it came as a surprise."""
+        rows, shifts = [UNLABELLED.rows], [UNLABELLED.labels]
+        for neighbour in neighbours:
+            judged = self._judged(neighbour.key)
+            rows.append(judged.rows)
+            weights = np.where(judged.labels == 1, neighbour.if_yes, neighbour.if_no)
+            shifts.append(weights * self._surprise(neighbour.key, judged))
+        moved, places = np.unique(np.concatenate(rows), return_inverse=True)
+        sums = np.bincount(places, np.concatenate(shifts)).astype(np.float32)
+        return Implied(moved, sums.clip(-LARGEST_SHIFT, LARGEST_SHIFT))
+
+    def _surprise(self, key: str, judged: RowLabels) -> Floats:
+        def make() -> Floats:
+            expected = sigmoid(self._refiner.log_odds([Concept(key)], judged.rows)[:, 0])
+            return abs(judged.labels - expected)
+
+        return self._derived.remember(f"surprise/{key}", (judged, self._refiner.basis), make)
