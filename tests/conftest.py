@@ -55,3 +55,23 @@ def cli():
 def colour_models():
     """Let libraries open the tests' own detector by its name."""
     register_colours()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def word_extractors():
+    """The names of the extractors that `Library.index` leaves out, to keep other tests quick."""
+    from cotag.library.indexing import stages
+
+    skipped, chosen = ["names", "subtitles", "text", "speech"], stages.stages
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stages, "stages", lambda s, skip, d: chosen(s, [*skip, *skipped], d))
+        yield skipped
+
+
+@pytest.fixture
+def with_words(word_extractors):
+    """Let `Library.index` run every extractor, as it does for users."""
+    skipped = word_extractors.copy()
+    word_extractors.clear()
+    yield
+    word_extractors.extend(skipped)

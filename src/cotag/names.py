@@ -6,6 +6,9 @@ import unicodedata
 # Controls, line separators, the stray bytes of names that are not UTF-8, and XML's two gaps.
 UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
+SIGNATURE = "Written by cotag"
+"""Near the start of a file, it marks one of cotag's own exports."""
+
 
 def concept_key(name: str) -> str:
     """The form in which names are compared: letter case, `_` and spacing make no difference.

@@ -29,7 +29,7 @@ STOPPED = "Stopped. The files that were finished are kept; run again for the res
     "--device",
     type=click.Choice(["auto", "cpu", "cuda"]),
     default="auto",
-    help="Where the detector runs.",
+    help="Where the models run.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Send the files to this Dask scheduler.")
 @click.option(
@@ -41,6 +41,11 @@ STOPPED = "Stopped. The files that were finished are kept; run again for the res
     metavar="GLOB",
     help="Leave out matching files and folders, from now on. Repeatable; '' ends all exclusions.",
 )
+@click.option(
+    "--speech-model",
+    metavar="NAME|DIR",
+    help="The Whisper that transcribes. Default: the library's, or openai/whisper-small.",
+)
 def command(
     paths: tuple[Path, ...],
     library: Path | None,
@@ -50,9 +55,10 @@ def command(
     device: str,
     scheduler: str | None,
     skip: str,
+    speech_model: str | None,
     exclude: tuple[str, ...],
 ) -> None:
-    """Add new and changed videos and photos to the library."""
+    """Add new and changed videos, photos and sound files to the library."""
     from cotag.library.library import Library
 
     # Checked first, so that a mistyped path makes no library.
@@ -69,6 +75,7 @@ def command(
                 scheduler=scheduler,
                 skip=skip.lower().replace(",", " ").split(),
                 exclude=exclude or None,
+                speech_model=speech_model,
                 progress=progress,
             )
     except KeyboardInterrupt:

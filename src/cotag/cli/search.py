@@ -23,7 +23,7 @@ DAY = click.DateTime(["%Y-%m-%d"])
 @click.option("--all", is_flag=True, help="Rank every item, matching or not.")
 @click.option("--raw", is_flag=True, help="Rank without context or labels.")
 @click.option("--folder", type=Path, metavar="DIR", help="Only files under it.")
-@click.option("--kind", type=click.Choice(["photo", "video"]), help="Only this kind.")
+@click.option("--kind", type=click.Choice(["photo", "video", "sound"]), help="Only this kind.")
 @click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="Recorded from this day.")
 @click.option("--until", type=DAY, metavar="YYYY-MM-DD", help="Recorded up to this day.")
 @click.option(
@@ -50,7 +50,7 @@ def command(
     all: bool,
     raw: bool,
     folder: Path | None,
-    kind: Literal["photo", "video"] | None,
+    kind: Literal["photo", "video", "sound"] | None,
     since: datetime | None,
     until: datetime | None,
     min_duration: float | None,

@@ -9,9 +9,10 @@ from itertools import count
 from pathlib import Path
 
 from cotag.exports.job import ExportJob
-from cotag.exports.paths import SIGNATURE, UniquePaths
+from cotag.exports.paths import UniquePaths
 from cotag.exports.timeline import Clip, SourceMedia, Timeline
 from cotag.media.timecode import Timebase, standard_rate
+from cotag.names import SIGNATURE
 from cotag.output import replacing
 
 MAX_EVENTS = 999

@@ -8,9 +8,8 @@ from typing import TypeVar
 
 from cotag.errors import CotagError
 from cotag.library.records import MediaFile
-from cotag.names import plain
+from cotag.names import SIGNATURE, plain
 
-SIGNATURE = "Written by cotag"
 SIGNATURE_WITHIN_BYTES = 1024
 
 T = TypeVar("T")

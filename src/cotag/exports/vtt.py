@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cotag.exports.job import ExportedItem, ExportJob
-from cotag.exports.paths import SIGNATURE, UniquePaths, is_one_file, place_under
-from cotag.names import plain
+from cotag.exports.paths import UniquePaths, is_one_file, place_under
+from cotag.names import SIGNATURE, plain
 from cotag.output import replacing
 
 

@@ -90,6 +90,7 @@ class Library:
         device: str = "auto",
         scheduler: str | None = None,
         skip: Iterable[str] = (),
+        speech_model: str | os.PathLike[str] | None = None,
         exclude: Iterable[str] | None = None,
         progress: Progress = silent,
     ) -> IndexReport:
@@ -97,15 +98,18 @@ class Library:
 
         Without `paths`, the folders that were indexed before are scanned again. The lexicon, graph
         and model stay as they are unless given. `skip` names extractors to leave out this time.
+        `speech_model` is the hub name or folder of the Whisper that the library is to use.
         `exclude` has patterns of files and folders to leave out, which each folder remembers.
         """
         from cotag.library.indexing.pipeline import ScoreRefresher, index_files
-        from cotag.library.indexing.stages import stages
+        from cotag.library.indexing.stages import choose_speech_model, stages
 
         if model is not None and not isinstance(model, str | Path):
             self._opened = model
         name = model if isinstance(model, str | Path | None) else model.name
         change = read_change(lexicon, graph, self._store, name)
+        if speech_model is not None:
+            choose_speech_model(self._store, speech_model)
         refresher = ScoreRefresher(self._store, self._snapshot, change, progress)
         return index_files(
             self._store,

@@ -30,6 +30,7 @@ def info(store: Store, concepts: int) -> Info:
             model=model.name if model else None,
             photos=kinds["photo"],
             videos=kinds["video"],
+            sounds=kinds["sound"],
             items=items.count(store),
             hours=sum(float(Fraction(file.duration)) for file in held if file.duration) / 3600,
             concepts=concepts,

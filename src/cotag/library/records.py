@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["photo", "video"]
+Kind = Literal["photo", "video", "sound"]
 Edge = tuple[str, str, float]
 """Two concepts and how strongly they travel together."""
 
@@ -243,3 +243,5 @@ class Info:
     problems: tuple[Problem, ...]
     activity: Activity | None
     stranded: tuple[Stranded, ...] = ()
+    sounds: int = 0
+    """The files that have only sound."""

@@ -1,4 +1,4 @@
-"""Which files are taken for photos and videos, and how they are opened."""
+"""Which files are taken for photos, videos and sound, and how they are opened."""
 
 import os
 import stat
@@ -24,13 +24,22 @@ VIDEO_SUFFIXES = frozenset({
     ".mkv", ".mod", ".mov", ".mp4", ".mpe", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogg", ".ogm",
     ".ogv", ".qt", ".rm", ".rmvb", ".tod", ".ts", ".vob", ".webm", ".wmv", ".wtv", ".y4m",
 })  # fmt: skip
+SOUND_SUFFIXES = frozenset({
+    ".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".ape", ".au", ".bwf", ".caf", ".dts",
+    ".eac3", ".flac", ".m4a", ".m4b", ".mka", ".mp2", ".mp3", ".mpa", ".oga", ".opus", ".ra",
+    ".rf64", ".w64", ".wav", ".weba", ".wma", ".wv",
+})  # fmt: skip
+
+Kind = Literal["photo", "video", "sound"]
 
 
-def kind_of(path: Path) -> Literal["photo", "video"] | None:
+def kind_of(path: Path) -> Kind | None:
     """What a file is, to judge by its suffix."""
     suffix = path.suffix.lower()
     if suffix in PHOTO_SUFFIXES:
         return "photo"
+    if suffix in SOUND_SUFFIXES:
+        return "sound"
     return "video" if suffix in VIDEO_SUFFIXES else None
 
 

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
 
 from cotag.errors import CotagError
-from cotag.media.kinds import kind_of
+from cotag.media.kinds import Kind, kind_of
 
 # Where Windows, macOS archives, Synology and QNAP keep deleted files and previews.
 TRASH = frozenset({
@@ -38,7 +37,7 @@ class MediaPath:
 
     path: Path
     name: str
-    kind: Literal["photo", "video"]
+    kind: Kind
     size: int
     modified_ns: int
 

@@ -14,7 +14,7 @@ VERSION = 2
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A photo, or a part of a shot with its times in seconds."""
+    """A photo, or a part of a shot or a whole sound file with its times in seconds."""
 
     thumbnail: bytes
     shot: int | None = None
@@ -36,7 +36,8 @@ class Keyframe:
     """An item with the picture to embed, or with the index of the earlier item that it repeats."""
 
     item: Item
-    picture: Picture | int
+    picture: Picture | int | None
+    """None for a file with only sound."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Description:
 
 @dataclass(frozen=True)
 class Analysis:
-    """All that a library keeps of a file's pictures, with an embedding for each item."""
+    """All that a library keeps of a file's pictures, with an embedding for each picture."""
 
     description: Description
     items: list[Item]

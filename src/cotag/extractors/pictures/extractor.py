@@ -55,7 +55,10 @@ class PictureExtractor:
                 picture = message.picture
                 items.append(message.item)
                 submit = self._encoder.submit
-                vectors.append(vectors[picture] if isinstance(picture, int) else submit(picture))
+                if picture is not None:
+                    vectors.append(
+                        vectors[picture] if isinstance(picture, int) else submit(picture)
+                    )
             else:
                 report(Checkpoint(message))
 

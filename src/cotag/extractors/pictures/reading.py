@@ -4,6 +4,7 @@ import io
 import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 
 from PIL import Image
 
@@ -11,6 +12,7 @@ from cotag.arrays import Picture
 from cotag.errors import CotagError
 from cotag.extractors.decoders import Send
 from cotag.extractors.pictures.evidence import Description, Item, Keyframe
+from cotag.extractors.pictures.waveform import has_only_sound, read_waveform
 from cotag.media.decoding.video import Video, open_video
 from cotag.media.fingerprints import fingerprint, sketch
 from cotag.media.photos import decoded_pixels, is_animation, read_photo
@@ -28,7 +30,10 @@ PHOTO_BYTES_PER_PIXEL = 10
 
 def read_media(send: Send, media: MediaPath, side: int) -> Description:
     """Send each `Keyframe`, and as a sign of life the share of the file that is decoded."""
-    read = _read_video if media.kind == "video" or is_animation(media.path) else _read_photo
+    if media.kind == "photo":
+        read = _read_video if is_animation(media.path) else _read_photo
+    else:
+        read = _read_sound if has_only_sound(media.path) else _read_video
     description = read(send, media, side)
     # A file that is still being copied, or whose disk was pulled, must not pass as damaged.
     status = media.path.stat()
@@ -59,6 +64,14 @@ def _read_photo(send: Send, media: MediaPath, side: int) -> Description:
         photo.height,
         photo.recorded,
     )
+
+
+def _read_sound(send: Send, media: MediaPath, side: int) -> Description:
+    wave = read_waveform(media.path, send)
+    send(Keyframe(Item(_thumbnail(wave.picture), None, 0.0, float(wave.duration), 0.0), None))
+    marks = fingerprint(media.path, lambda: send(1.0)), sketch(media.path, media.size)
+    described = Description(*marks, "sound", 0, 0, None, str(wave.duration), codec=wave.codec)
+    return replace(described, audio_channels=wave.channels, audio_rate=wave.rate)
 
 
 def _read_video(send: Send, media: MediaPath, side: int) -> Description:

@@ -2,7 +2,7 @@
 
 import os
 import queue
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -37,6 +37,8 @@ class Stage(Generic[Evidence]):
     clear: Callable[[Store, int], None]
     costly: bool = False
     """Worth sending to a cluster."""
+    spared: Callable[[Store, Iterable[int]], Iterable[int]] = lambda store, numbers: ()
+    """Those of some files in which there is nothing to find, so that no model is fetched."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,12 @@ def run_stage(
     """Extract from all files that lack this stage, and from those `walked` whose stamp changed."""
     name = stage.extractor.name
     tasks = _tasks(store, stage.extractor, walked)
-    if not tasks:
+    if spared := set(stage.spared(store, [task.number for task in tasks])):
+        with store.writing():
+            for task in (task for task in tasks if task.number in spared):
+                done = Extraction(stage.extractor.version, task.stamp)
+                extractions.record(store, name, task.number, done)
+    if not (tasks := [task for task in tasks if task.number not in spared]):
         return
     try:
         readers = open_readers(stage)

@@ -10,7 +10,7 @@ from cotag.media.walk import MediaPath
 from cotag.progress import Progress
 
 NOTE_SECONDS = 2
-UNITS = {"photo": "photos", "video": "video (MB)"}
+UNITS = {"photo": "photos", "video": "video (MB)", "sound": "sound (MB)"}
 
 
 def _work(media: MediaPath) -> float:

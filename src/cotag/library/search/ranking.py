@@ -53,8 +53,8 @@ def rank(
 
 def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:
     """The rows whose files pass the filters."""
-    if filters.kind not in (None, "photo", "video"):
-        raise CotagError(f'the kind is "photo" or "video", not "{filters.kind}"')
+    if filters.kind not in (None, "photo", "video", "sound"):
+        raise CotagError(f'the kind is "photo", "video" or "sound", not "{filters.kind}"')
     folder = canonical(filters.folder) if filters.folder else None
     _, kind, since, until = of_files = folder, filters.kind, filters.since, filters.until
     if not any(of_files):

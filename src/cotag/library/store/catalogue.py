@@ -19,7 +19,8 @@ from cotag.library.store.items import row_of
 from cotag.library.store.settings import EPOCH, MODEL, Revision
 
 ITEM = np.dtype([("file", "<i4"), ("shot", "<i4"), ("start", "<f8"), ("end", "<f8")])
-"""File 0 marks a row that is not in use; a photo has shot −1 and NaN for its times."""
+"""File 0 marks a row that is not in use; a photo has shot −1 and NaN for its times, and a file
+with only sound has shot −1 and times."""
 UNIT_STEP, LOGIT_STEP = 1 / 32767, 1 / 256
 """Embeddings are scanned as 16-bit integers, which NumPy widens ten times faster than halves."""
 SCAN_ROWS, THREAD_ROWS = 512, 8192
@@ -28,11 +29,13 @@ SCAN_ROWS, THREAD_ROWS = 512, 8192
 
 @dataclass(frozen=True, eq=False)
 class LiveRows:
-    """Which rows hold an item, and which of those carry on the shot of the row before."""
+    """Which rows hold a picture, and which of those carry on the shot of the row before."""
 
     live: Mask
     rows: Ints
     continues: Mask
+    held: Mask
+    """The rows of all items: the pictures, and the files with only sound, which have no scores."""
 
 
 class Catalogue:
@@ -64,7 +67,8 @@ class Catalogue:
             files, shots = self.items["file"], self.items["shot"]
             continues = np.zeros(self.length, bool)
             continues[1:] = (files[1:] == files[:-1]) & (shots[1:] == shots[:-1])
-            return LiveRows(files > 0, np.flatnonzero(files), continues)
+            live = (files > 0) & ((shots >= 0) | np.isnan(self.items["start"]))
+            return LiveRows(live, np.flatnonzero(live), continues, files > 0)
 
         return self.derived.remember("census", self.state, count)
 
@@ -160,7 +164,8 @@ class Catalogue:
         return which, found, shared
 
     def _timeline(self) -> tuple[Ints, NDArray[np.complex128]]:
-        rows = self.census.rows[np.argsort(self.items["file"][self.census.rows], kind="stable")]
+        rows = np.flatnonzero(self.census.held)
+        rows = rows[np.argsort(self.items["file"][rows], kind="stable")]
         return rows, _key(self.items["file"][rows], np.nan_to_num(self.items["start"][rows]))
 
     @cached_property

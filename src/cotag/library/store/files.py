@@ -62,6 +62,12 @@ def with_sketch(store: Store, sketch: str) -> dict[int, str]:
     return dict(store.select("SELECT number, fingerprint FROM files WHERE sketch = ?", (sketch,)))
 
 
+def without_sound(store: Store, numbers: Iterable[int]) -> list[int]:
+    """Those of some files that have no sound track."""
+    query = "SELECT number FROM files WHERE number IN (SELECT value FROM json_each(?))"
+    return store.column(f"{query} AND NOT audio_channels", as_list(numbers))
+
+
 def id_is_taken(store: Store, id: str) -> bool:
     """Whether a file or a copy has this id."""
     either = "SELECT 1 FROM files WHERE id = :id UNION ALL SELECT 1 FROM places WHERE id = :id"

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 
 from cotag.extractors.pictures.evidence import Analysis, Embedding, Item, ModelInfo
 from cotag.library.store.database import NotFound, Store, as_list, as_text
@@ -15,12 +16,12 @@ OF_COPIES = """
     JOIN items ON items.id = files.id || substr(value, length(places.id) + 1)
 """
 """SQL for the items that some ids of copies stand for: `backup/a.mp4#3` for `a.mp4#3`."""
-UNSTAGED = "row NOT IN (SELECT row FROM staged)"
+UNSTAGED = "row NOT IN (SELECT row FROM staged) AND row IN (SELECT row FROM embeddings)"
 
 
 def insert(store: Store, file: int, id: str, analysis: Analysis) -> None:
     """Add the items of the file with this number and id."""
-    pairs = zip(analysis.items, analysis.embeddings, strict=True)
+    pairs = zip_longest(analysis.items, analysis.embeddings)
     with store.writing() as db:
         for count, (item, embedding) in enumerate(pairs, 1):
             item_id = id if item.shot is None else f"{id}#{count}"
@@ -29,9 +30,10 @@ def insert(store: Store, file: int, id: str, analysis: Analysis) -> None:
                 " VALUES (?, ?, ?, ?, ?, ?)",
                 (item_id, file, item.shot, item.start, item.end, item.key_time),
             ).lastrowid
-            db.execute("INSERT INTO embeddings VALUES (?, ?)", (row, embedding.vector))
             db.execute("INSERT INTO thumbnails VALUES (?, ?)", (row, item.thumbnail))
-            if embedding.regions:
+            if embedding:
+                db.execute("INSERT INTO embeddings VALUES (?, ?)", (row, embedding.vector))
+            if embedding and embedding.regions:
                 db.execute("INSERT INTO regions VALUES (?, ?)", (row, embedding.regions))
 
 

@@ -37,7 +37,8 @@ def upgraded_copy(db: sqlite3.Connection, original: str, version: int) -> None:
     """
     create(db, version)
     db.execute("ATTACH ? AS original", (original,))
-    listed = db.execute("SELECT name FROM main.sqlite_schema WHERE type = 'table'")
+    # A virtual table has no page, and its content lies in ordinary tables.
+    listed = db.execute("SELECT name FROM main.sqlite_schema WHERE type = 'table' AND rootpage")
     tables = {name for (name,) in listed}
     # Copying rows advances the counters of row numbers, so those are copied last.
     for table in sorted(tables - BULKY, key=lambda name: name == "sqlite_sequence"):

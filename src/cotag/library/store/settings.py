@@ -55,6 +55,8 @@ EPOCH = Setting[str]("epoch", "", str)
 """A random name for the stored embeddings, which changes when they are replaced."""
 STAGED = Setting[str]("staged", "", str)
 """The identity of the model whose embeddings are gathering to replace the stored ones."""
+SPEECH_MODEL = Setting[str]("speech model", "", str)
+"""The Whisper that the user named; empty for the default."""
 LEXICON = Setting[tuple[Concept, ...]](
     "lexicon",
     (),

@@ -1,0 +1,1 @@
+"""What is written in a picture: signs, slates, captions and titles."""
