@@ -6,9 +6,9 @@ import numpy as np
 
 from benchmarks.timing import DATA, table, time_and_memory
 from cotag.context.method import make_method
-from cotag.detectors.classic.calibration import fit_calibration
 from cotag.detectors.classic.ensemble import fit_ensemble, rotate
 from cotag.learning.blocks import row_blocks
+from cotag.learning.calibration import fit_calibration
 from cotag.training.examples import find_examples
 from cotag.training.pictures import describe_all
 from cotag.training.weights import CalibratedRefiner

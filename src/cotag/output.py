@@ -27,6 +27,14 @@ class FileKind:
     """How its name may end, if it has a suffix at all. Default: in any way."""
 
 
+def drawing_kind(path: Path) -> FileKind:
+    """That of a chart. It bears Matplotlib's mark, as a photo or a document does not."""
+    suffixes = ".png", ".svg", ".pdf"
+    if path.suffix.lower() not in suffixes:
+        raise CotagError(f"{path}: a chart or a graph is drawn as {', '.join(suffixes)}")
+    return FileKind("a drawn graph or chart", rb"(?s)%PDF-1.4\n%\xac\xdc|.*Matplotlib")
+
+
 def check_target(target: Path, inputs: Iterable[object] = (), kind: FileKind | None = None) -> None:
     """Refuse a target that cannot be written, is an input, or is a file of another kind.
 

@@ -44,7 +44,7 @@ CLASSES = {
     "cotag.context.multi_concept:Member": "context.papers.multi_concept:EnsembleMember",
     "cotag.context.scaling:Scaling": "context.scaling:Scaling",
     "cotag.context.scaling:Standard": "context.scaling:Standardiser",
-    "cotag.detectors.classic.calibration:Calibration": "detectors.classic.calibration:Calibration",
+    "cotag.detectors.classic.calibration:Calibration": "learning.calibration:Calibration",
     "cotag.detectors.classic.ensemble:Ensemble": "detectors.classic.ensemble:FusedSVMs",
     "cotag.detectors.classic.machines:Machines": "detectors.classic.ensemble:FeatureSVMs",
     "cotag.learning.bayes:Bayes": "learning.bayes:Bayes",

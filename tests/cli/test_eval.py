@@ -21,7 +21,9 @@ def test_json_with_a_baseline(cli, files):
     arguments = "scores.csv labels.csv --baseline baseline.csv --at 1 --json"
     result = cli("eval", *arguments.split(), cwd=files)
     document = json.loads(result.stdout, parse_constant=pytest.fail)
-    assert document["mean"] == pytest.approx({"ap": 1, "infap": 1, "p@1": 1})
+    assert document["mean"] == pytest.approx(
+        {"ap": 1, "infap": 1, "p@1": 1, "auc": 1, "f1": 1, "best_f1": 1, "ece": 0.15}
+    )
     assert {c: v["gain_ap"] for c, v in document["concepts"].items()} == {"car": 0.5, "bus": None}
     assert document["comparison"]["ap"]["rose"] == 1
     assert all(name in result.stderr for name in ('"elsewhere"', '"sky"', '"bus"'))

@@ -10,6 +10,8 @@ from PIL import Image
 from polars.testing import assert_frame_equal
 
 from cotag import refine
+from cotag.context.papers.diffusion import SD
+from cotag.context.papers.multi_concept import Logistic
 from tests.context import literal
 
 NAMES = ["car", "road", "sky", "traffic light", "$1 $x^", "=cat"]
@@ -101,3 +103,10 @@ def test_adaptation_is_shown_as_shares(run):
     shares = np.array([[cell.strip("(was %)") for cell in line.split("\t")[2:]] for line in lines])
     assert (shares[:, 0] != shares[:, 1]).any()
     np.testing.assert_allclose(shares.astype(int).sum(axis=0), 100, atol=3)
+
+
+def test_help_lists_the_papers_options_apart_with_the_defaults_of_the_code(cli):
+    common, papers = " ".join(cli("refine", "--help").stdout.split()).split("papers' methods")
+    assert "--train-labels" in common and "--alpha" not in common
+    assert f"[sd, dasd: {SD().alpha}]" in papers
+    assert f"[logistic: {Logistic().cost}; svm-" in papers

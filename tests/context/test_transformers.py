@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from scipy.special import expit
 from scipy.stats import zscore
 from sklearn.base import clone
@@ -14,10 +15,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC, LinearSVC
+from sklearn.utils.estimator_checks import check_estimator
 
 from cotag import CotagError
 from cotag.context import (
     AdaptiveDiffusion,
+    AutoRefiner,
     LinearSVMRefiner,
     LogisticRefiner,
     NaiveBayes,
@@ -147,3 +150,31 @@ def test_a_score_too_large_to_standardise_is_refused():
 def test_bad_options_are_named(refiner, message):
     with pytest.raises(CotagError, match=message):
         refiner.fit_transform(*literal.made_up())
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", [AutoRefiner, *KINDS])
+def test_scikit_learns_estimator_checks(kind):
+    reason = "as in TargetEncoder, fit_transform gives held-out results and transform does not"
+    held_out = dict.fromkeys(
+        ["check_transformer_general", "check_transformer_data_not_an_array"], reason
+    )
+    check_estimator(
+        kind(), expected_failed_checks=held_out if kind in (AutoRefiner, NaiveBayes) else None
+    )
+
+
+def test_labels_may_be_sparse_or_one_class_an_item():
+    scores = pd.DataFrame(literal.made_up()[0], columns=NAMES)
+    classes = np.arange(len(scores)) % 8
+    expected = LogisticRefiner().fit_transform(scores, np.eye(8)[classes])
+    for y in (csr_array(np.eye(8)[classes]), classes, np.array(NAMES)[classes]):
+        np.testing.assert_array_equal(LogisticRefiner().fit_transform(scores, y), expected)
+
+
+def test_a_graph_in_a_frame_is_joined_by_name():
+    scores = pd.DataFrame(literal.made_up()[0], columns=NAMES)
+    graph = scores.corr()
+    expected = SemanticDiffusion(graph=graph.to_numpy()).fit_transform(scores)
+    shuffled = graph.loc[NAMES[::-1], NAMES[3:] + NAMES[:3]]
+    np.testing.assert_allclose(SemanticDiffusion(graph=shuffled).fit_transform(scores), expected)

@@ -5,9 +5,12 @@ import pytest
 import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import average_precision_score
+from scipy.sparse import csr_array
+from scipy.special import expit
+from sklearn.metrics import average_precision_score, f1_score
 
 import cotag
+from cotag.evaluation.charts import draw_charts
 from cotag.evaluation.measures import measure
 from cotag.tables.trec import write_run
 
@@ -118,3 +121,29 @@ def test_nists_xinfap(data):
     result = cotag.evaluate(folder / "run.txt.gz", folder / "qrels.txt.gz")
     values = {topic: f"{value:.4f}" for topic, value in result["concept", "xinfap"].rows()}
     assert values == {topic: expected[topic] for topic in values} and len(values) == 20
+
+
+def test_logits_are_cut_at_zero_and_calibrated_as_probabilities():
+    as_logits, as_chances = measure(SCORES, LABELS), measure(expit(SCORES), LABELS)
+    assert as_logits.mean == pytest.approx(as_chances.mean)
+    for threshold, expected in ((None, SCORES >= 0), (1.5, SCORES >= 1.5)):
+        f1 = cotag.evaluate(SCORES, LABELS, threshold=threshold)["f1"]
+        np.testing.assert_allclose(f1, f1_score(LABELS, expected, average=None))
+
+
+def test_curves_are_trec_evals_interpolated_precision(tmp_path):
+    run = {c: dict(zip(map(str, range(40)), SCORES[c], strict=True)) for c in SCORES}
+    qrels = {c: {str(n): int(y) for n, y in enumerate(LABELS[c])} for c in LABELS}
+    peer = pytrec_eval.RelevanceEvaluator(qrels, {"iprec_at_recall"}).evaluate(run)
+    expected = [list(peer[concept].values()) for concept in SCORES]
+    write_run([(c, i, s) for c in SCORES for i, s in SCORES[c].items()], tmp_path / "run")
+    for scores in (SCORES, tmp_path / "run"):
+        np.testing.assert_allclose(measure(scores, LABELS).curves[:, ::10], expected)
+
+
+def test_the_chart_shows_each_concepts_curve_and_gain(tmp_path):
+    curves, bars = draw_charts(measure(SCORES, LABELS, baseline=1.0 * LABELS)).axes
+    assert [line.get_label() for line in curves.lines] == [*"abc", "mean", "baseline's mean"]
+    np.testing.assert_allclose([bar.get_height() for bar in bars.patches], np.sort(AP - 1)[::-1])
+    cotag.evaluate(SCORES, csr_array(LABELS.to_numpy()), draw=tmp_path / "chart.png")
+    assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")

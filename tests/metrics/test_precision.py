@@ -1,16 +1,19 @@
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from sklearn.metrics import average_precision_score
 
 from cotag import CotagError
 from cotag.metrics import (
     average_precision,
+    columns,
     inferred_average_precision,
     mean_average_precision,
-    precision,
     precision_at,
 )
 
@@ -29,8 +32,8 @@ def test_ap_is_scikit_learns_over_the_judged_items(column):
 
 @pytest.mark.parametrize("order", "CF")
 def test_blocks_of_columns_give_the_same_and_leave_the_scores_alone(monkeypatch, order):
-    monkeypatch.setattr(precision, "BLOCK_CELLS", 1)
-    monkeypatch.setattr(precision, "TILE_CELLS", 1)
+    monkeypatch.setattr(columns, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(columns, "TILE_CELLS", 1)
     rng = np.random.default_rng(0)
     scores, labels = np.asarray(rng.random((300, 37)), order=order), rng.random((300, 37)) < 0.2
     values = average_precision(labels, scores)
@@ -75,3 +78,23 @@ def test_ties_share_the_places_left_at_k(k, expected):
 def test_bad_scores_are_refused(scores):
     with pytest.raises(CotagError):
         average_precision([1, 0], scores)
+
+
+def test_frames_are_joined_by_name_and_id_and_labels_may_be_sparse():
+    rng = np.random.default_rng(0)
+    labels = pd.DataFrame(rng.random((50, 3)) < 0.3, np.arange(50) * 7, ["car", "Big_bus", "sky"])
+    scores = (labels + rng.normal(size=labels.shape)).rename(columns={"Big_bus": "big bus"})
+    expected = average_precision_score(labels, scores, average=None)
+    with_ids = (pl.from_pandas(frame.reset_index(names="id")) for frame in (labels[::-1], scores))
+    for pair in (
+        (labels.iloc[::-1, ::-1], scores),
+        tuple(with_ids),
+        (labels, pd.DataFrame(scores.to_numpy())),
+        (csr_array(labels.to_numpy()), scores),
+    ):
+        np.testing.assert_allclose(average_precision(*pair), expected)
+    np.testing.assert_allclose(
+        average_precision(labels[["sky"]], scores), [np.nan, np.nan, expected[2]]
+    )
+    with pytest.raises(CotagError, match="named like"):
+        average_precision(labels.add_prefix("is "), scores)

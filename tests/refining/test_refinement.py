@@ -14,9 +14,11 @@ from cotag import CotagError, refine
 from cotag.context import NaiveBayes, SemanticDiffusion
 from cotag.context.method import METHODS
 from cotag.context.transformers import TRANSFORMERS
+from cotag.metrics import mean_average_precision
 from cotag.refining.graphs import concept_graph
 from cotag.refining.refinement import prepare_refinement
 from cotag.refining.saving import load_refiner, save_refiner
+from cotag.tables import as_scores
 from tests.context import literal
 
 NAMES = ["car", "road", "sky", "Traffic light", "dog", "cat", "tree", "bus"]
@@ -195,3 +197,24 @@ def test_a_truncated_refiner_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:-8])
     with pytest.raises(CotagError, match="damaged"):
         load_refiner(path)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_labels_for_half_of_the_concepts_give_one_scale(method):
+    random = np.random.default_rng(0)
+    labels = np.tile(random.random((600, 3)) < 0.2, 2).astype(float)
+    scores = 3 * (np.repeat([1, 3], 3) * labels + random.normal(size=labels.shape)) - 12
+    truth, labels[:, 3:] = labels.copy(), np.nan
+    refined = refine(scores, train_labels=labels, method=method)
+    assert refined.min() >= 0 and refined.max() <= 1.5
+    assert mean_average_precision(truth[:, 3:], refined[:, 3:]) > 0.85
+
+
+def test_results_are_short_in_a_terminal_and_tables_in_a_notebook():
+    names = [f"<b>{number}" for number in range(200)]
+    scores = pl.DataFrame(np.random.default_rng(0).random((50, 200)), names)
+    refinement, graph = prepare_refinement(scores), concept_graph(scores=scores)
+    results = refinement, refinement.explain(0, names[0]), graph, graph.edges, as_scores(scores)
+    for result in results:
+        assert len(repr(result)) < 200
+        assert "<table" in result._repr_html_() and "<b>" not in result._repr_html_()

@@ -11,7 +11,7 @@ import click
 from cotag.cli.console import file_option, json_option, printable, say
 
 if TYPE_CHECKING:
-    from cotag.evaluation.measures import Evaluation
+    from cotag.evaluation.results import Evaluation
 
 
 @click.command("eval")
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
     multiple=True,
     metavar="K",
     help="Precision at this rank; repeatable. Default: 10 and 100.",
+)
+@click.option(
+    "--threshold",
+    type=float,
+    help="F1 counts a yes from this score. Default: 0.5, or 0 for logits.",
+)
+@file_option(
+    "--draw", help="Draw precision–recall curves and each concept's gain: PNG, SVG or PDF."
 )
 @click.option("--complete", "-c", is_flag=True, help="Runs: a topic the run lacks scores 0.")
 @click.option(
@@ -39,6 +47,8 @@ def command(
     labels: Path,
     baseline: Path | None,
     at: tuple[int, ...],
+    threshold: float | None,
+    draw: Path | None,
     complete: bool,
     depth: int | None,
     level: int,
@@ -52,10 +62,15 @@ def command(
         labels,
         baseline=baseline,
         at=at or CUTOFFS,
+        threshold=threshold,
         complete=complete,
         depth=depth,
         level=level,
     )
+    if draw:
+        from cotag.evaluation.charts import write_charts
+
+        write_charts(evaluation, draw, [scores, labels, baseline])
     for note in evaluation.notes:
         say(note)
     print(json.dumps(_document(evaluation), indent=2) if as_json else _report(evaluation))
@@ -87,7 +102,7 @@ def _rows(evaluation: "Evaluation", names: list[str]) -> dict[str, dict[str, flo
 
 
 def _report(evaluation: "Evaluation") -> str:
-    main = "xinfap" if "xinfap" in evaluation.measures else "ap"
+    main = evaluation.main_measure
     names = list(evaluation.measures)
     if evaluation.baseline:
         names += [f"baseline_{main}", f"gain_{main}"]

@@ -6,7 +6,7 @@ from typing import Literal
 import click
 
 from cotag.cli.console import file_option, printable, say
-from cotag.output import check_targets
+from cotag.output import check_targets, drawing_kind
 
 
 @click.command("graph")
@@ -43,7 +43,7 @@ def command(
     scale: Literal["probability", "raw", "standard"],
 ) -> None:
     """Build, save, list and draw a concept graph. With no other output, print its edges."""
-    from cotag.refining.graphs import DRAWING, concept_graph
+    from cotag.refining.graphs import concept_graph
     from cotag.tables.edges import write_edges
     from cotag.tables.spreadsheet import as_text
     from cotag.tables.writing import table_kind
@@ -52,7 +52,8 @@ def command(
         return as_text(printable(name))
 
     inputs = [labels, scores, edges, adapt]
-    check_targets([(out, table_kind(out or Path())), (draw, DRAWING)], inputs)
+    kinds = (out, table_kind), (draw, drawing_kind)
+    check_targets([(path, kind(path)) for path, kind in kinds if path], inputs)
     before = graph = concept_graph(
         labels=labels, scores=scores, edges=edges, sign=sign, neighbours=neighbours, scale=scale
     )

@@ -1,7 +1,9 @@
 """`cotag refine`."""
 
 import os
+from collections import defaultdict
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,46 @@ from cotag.output import check_targets
 from cotag.progress import silent
 
 EXPLAINED_CONCEPTS = 10
+METHODS_TITLE = "Options of the papers' methods [methods: default]"
 
 
-@click.command("refine")
-@click.argument("scores", type=Path, help="A score table: CSV, TSV, Parquet or .npy.")
+class MethodOption(click.Option):
+    """An option of the papers' methods. Its help says which take it, and with what default."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from cotag.context.method import option_defaults
+
+        by_default = defaultdict(list)
+        for method, default in option_defaults(str(self.name)).items():
+            by_default[default].append(method)
+        uses = "; ".join(
+            ", ".join(methods) + ("" if default is None else f": {_spelled(default)}")
+            for default, methods in by_default.items()
+        )
+        flags, text = super().get_help_record(ctx) or ("", "")
+        return flags, f"{text}  [{uses}]"
+
+
+class RefineCommand(click.Command):
+    """Lists the options of the papers' methods apart from those that most users need."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
+        for title, of_methods in ("Options", False), (METHODS_TITLE, True):
+            chosen = (each for each in options if isinstance(each, MethodOption) == of_methods)
+            with formatter.section(title):
+                formatter.write_dl([row for each in chosen if (row := each.get_help_record(ctx))])
+
+
+def _spelled(default: object) -> str:
+    return ("off", "on")[default] if isinstance(default, bool) else str(default)
+
+
+method_option = partial(click.option, cls=MethodOption, default=None)
+
+
+@click.command("refine", cls=RefineCommand)
+@click.argument("scores", type=Path, help="A score table: CSV, TSV, Parquet, .xlsx or .npy.")
 @file_option("-o", "--out", required=True, help="Where to write the refined table.")
 @click.option(
     "--method",
@@ -33,48 +71,21 @@ EXPLAINED_CONCEPTS = 10
 @click.option(
     "--explain", nargs=2, metavar="ID CONCEPT", help="auto: print which concepts moved this score."
 )
-@click.option(
-    "--scale",
-    metavar="NAME",
-    help="Read scores as probability (default of sd, dasd), raw, or standard "
-    "(default of logistic and the SVMs).",
-)
-@click.option(
-    "--neighbours", type=int, help="sd, dasd: edges a concept in a learned graph. Default: 6."
-)
-@click.option(
-    "--sign", metavar="NAME", help="sd, dasd: positive (default), negative or both graphs."
-)
-@click.option("--alpha", type=float, help="sd, dasd: step size. Default: 0.04.")
-@click.option("--beta", type=float, help="dasd: step size of adaptation. Default: 0.04.")
-@click.option("--iterations", type=int, help="sd, dasd. Default: 20.")
-@click.option("--cubic", is_flag=True, default=None, help="sd: use the cubic approximation.")
-@click.option(
-    "--input",
-    "inputs",
-    multiple=True,
-    metavar="CONCEPT",
-    help="nb, logistic, SVMs: read only these; repeat it.",
-)
-@click.option(
-    "--halves/--no-halves",
-    default=None,
-    help="nb, logistic, SVMs: a model on each half of the rows (default).",
-)
-@click.option(
-    "--fuse/--no-fuse",
-    default=None,
-    help="nb, logistic, SVMs: average with the baseline (default).",
-)
-@click.option(
-    "--standardise/--no-standardise",
-    default=None,
-    help="nb (default), logistic, SVMs: standardise what is fused.",
-)
-@click.option("--bins", type=int, help="nb. Default: 15.")
-@click.option("--smoothing", type=float, help="nb. Default: 0.06.")
-@click.option("--cost", type=float, help="C. Default: logistic 0.1, svm-linear 0.01, svm-rbf 1.")
-@click.option("--gamma", type=float, help="svm-rbf. Default: 1 / (inputs × their variance).")
+@method_option("--scale", metavar="NAME", help="Read scores as probability, raw or standard.")
+@method_option("--neighbours", type=int, help="Edges a concept in a learned graph.")
+@method_option("--sign", metavar="NAME", help="The graph to use: positive, negative or both.")
+@method_option("--alpha", type=float, help="Step size of diffusion.")
+@method_option("--beta", type=float, help="Step size of adaptation.")
+@method_option("--iterations", type=int, help="Steps of diffusion.")
+@method_option("--cubic", is_flag=True, help="Use the kernel's cubic approximation.")
+@method_option("--input", "inputs", multiple=True, metavar="CONCEPT", help="Read only these.")
+@method_option("--halves/--no-halves", help="Fit a model on each half of the rows.")
+@method_option("--fuse/--no-fuse", help="Average with the baseline.")
+@method_option("--standardise/--no-standardise", help="Standardise what is fused.")
+@method_option("--bins", type=int, help="Equal bins on 0–1.")
+@method_option("--smoothing", type=float, help="The weight of P(x) in P(x|y).")
+@method_option("--cost", type=float, help="C, the weight of the loss.")
+@method_option("--gamma", type=float, help="The kernel's γ; by default 1 / (inputs × variance).")
 def command(
     scores: Path, out: Path, save: Path | None, explain: tuple[str, str] | None, **options: Any
 ) -> None:

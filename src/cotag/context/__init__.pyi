@@ -1,4 +1,5 @@
 from .base import Refiner as Refiner
+from .classifier import ContextClassifier as ContextClassifier
 from .transformers import AdaptiveDiffusion as AdaptiveDiffusion
 from .transformers import AutoRefiner as AutoRefiner
 from .transformers import LinearSVMRefiner as LinearSVMRefiner

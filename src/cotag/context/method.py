@@ -133,3 +133,13 @@ def column_numbers(wanted: Iterable[int | str], concepts: Iterable[str]) -> list
         return places[concept_key(name)]
 
     return [place(name) if isinstance(name, str) else name for name in wanted]
+
+
+def option_defaults(option: str) -> dict[str, Any]:
+    """An option's default under each method that takes it."""
+    return {
+        name: field.default
+        for name in METHODS
+        for field in fields(method_class(name))
+        if field.name == option
+    }

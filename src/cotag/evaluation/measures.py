@@ -1,22 +1,21 @@
 """`cotag.evaluate`: how good scores are, and whether they beat a baseline."""
 
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from cotag.arrays import Floats
 from cotag.errors import CotagError
+from cotag.evaluation.results import Evaluation
 from cotag.evaluation.runs import RunRules, measure_run
-from cotag.metrics.precision import (
-    average_precision,
-    defined_mean,
-    inferred_average_precision,
-    precision_at,
-)
+from cotag.metrics import classification, precision
+from cotag.metrics.columns import Measure, SortedColumn, visit_columns
 from cotag.tables import trec
 from cotag.tables.align import ABSENT, align_labels, concept_positions, match_rows, some, unmatched
 from cotag.tables.labels import as_labels
@@ -26,58 +25,49 @@ from cotag.tables.table import LabelTable, ScoreTable
 from cotag.tables.text import TextFile
 from cotag.tables.trec import Topics
 
-if TYPE_CHECKING:
-    from cotag.metrics.significance import Comparison
-
 CUTOFFS = (10, 100)
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """Each measure's value for each concept; NaN for a table's concept that has no positive.
+def evaluate(
+    scores: Any,
+    labels: Any,
+    *,
+    baseline: Any = None,
+    draw: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Any:
+    """Measure scores against labels, concept by concept.
 
-    `notes` say what was left out. `baseline` holds a baseline's values for the same concepts.
-    """
+    Parameters
+    ----------
+    scores : array, pandas or Polars frame, or path
+        A score table or a TREC run.
+    labels : array, sparse matrix, frame or path
+        Labels or qrels. Tables are joined by id and concept name.
+    baseline : like `scores`, optional
+        Adds the columns `baseline_<measure>` and `gain_<measure>`.
+    draw : path, optional
+        A PNG, SVG or PDF file for the precision–recall curves and each concept's gain.
+    **options
+        `at`, the ranks for precision (10 and 100); `threshold`, the score from which F1 counts a
+        yes (0.5, or 0 for logits); and for runs `complete`, `depth` and `level`, which are
+        trec_eval's `-c`, `-M` and `-l`.
 
-    concepts: tuple[str, ...]
-    measures: dict[str, Floats]
-    notes: Sequence[str] = ()
-    baseline: dict[str, Floats] | None = None
+    Returns
+    -------
+    A row for each concept: a structured array for an array, a pandas frame for one, and otherwise
+    a Polars frame. The mean of `ap` is the MAP.
 
-    @property
-    def mean(self) -> dict[str, float]:
-        """Each measure's mean over the concepts that have it."""
-        return {name: defined_mean(values) for name, values in self.measures.items()}
-
-    def columns(self) -> dict[str, Floats]:
-        """The measures and, with a baseline, `baseline_<measure>` and `gain_<measure>`."""
-        columns = dict(self.measures)
-        for name, before in (self.baseline or {}).items():
-            columns |= {f"baseline_{name}": before, f"gain_{name}": self.measures[name] - before}
-        return columns
-
-    def comparisons(self) -> dict[str, "Comparison"]:
-        """Each measure's gain over the baseline, with its interval and tests."""
-        # SciPy takes as long to load as a run does to evaluate.
-        from cotag.metrics.significance import compare
-
-        return {
-            name: compare(before, self.measures[name])
-            for name, before in (self.baseline or {}).items()
-        }
-
-
-def evaluate(scores: Any, labels: Any, *, baseline: Any = None, **options: Any) -> Any:
-    """Measure scores against labels: a row a concept, in the kind of table that `scores` is.
-
-    An array gives a structured array, a pandas frame one indexed by concept, and a Polars frame
-    or a path a Polars frame. The columns are those of `Evaluation.columns`, and the mean of `ap`
-    is the MAP. The options are those of `measure`, which also gives the significance tests.
-
+    Examples
+    --------
     >>> evaluate(np.array([[0.9], [0.8], [0.1]]), np.array([[1], [0], [1]]))["ap"].round(3)
     array([0.833])
     """
     evaluation = measure(scores, labels, baseline=baseline, **options)
+    if draw is not None:
+        from cotag.evaluation.charts import write_charts
+
+        write_charts(evaluation, Path(draw), [scores, labels, baseline])
     columns = evaluation.columns()
     if is_pandas(scores):
         return type(scores)(columns, list(evaluation.concepts)).rename_axis("concept")
@@ -92,16 +82,12 @@ def measure(
     *,
     baseline: Any = None,
     at: Sequence[int] = CUTOFFS,
+    threshold: float | None = None,
     complete: bool = False,
     depth: int | None = None,
     level: int = 1,
 ) -> Evaluation:
-    """AP, infAP, precision at each of `at` and, for stratified qrels, xinfAP.
-
-    `scores` and `baseline` are score tables or TREC runs; `labels` are labels or qrels. If either
-    is a TREC file the rules are trec_eval's, and `complete`, `depth` and `level` are its `-c`,
-    `-M` and `-l`.
-    """
+    """The measures, curves and notes behind `evaluate`, which describes the arguments."""
     if min([*at, 1 if depth is None else depth]) < 1:
         raise CotagError("a rank for precision, and the depth, must be 1 or more")
     rules = RunRules(at, complete, depth, level)
@@ -115,9 +101,13 @@ def measure(
     if not (isinstance(ranked, Topics) or isinstance(truth, Topics) or isinstance(other, Topics)):
         if complete or depth or level != 1:
             raise CotagError("complete, depth and level apply to TREC runs and qrels only")
-        after = _of_table(ranked, truth, at)
-        before = None if other is None else _of_table(_same_items(other, ranked), truth, at)
+        after = _of_table(ranked, truth, at, threshold)
+        before = (
+            None if other is None else _of_table(_same_items(other, ranked), truth, at, threshold)
+        )
     else:
+        if threshold is not None:
+            raise CotagError("a threshold applies to two tables only, not to runs and qrels")
         qrels = truth if isinstance(truth, Topics) else trec.qrels_of(truth)
         after = _of_run(ranked, qrels, rules)
         before = None if other is None else _of_run(other, qrels, rules)
@@ -139,27 +129,44 @@ def _load_labels(given: Any) -> Any:
     return as_sheet(given, "labels", pl.Float32) or given
 
 
-def _of_table(scores: ScoreTable, labels: LabelTable, at: Sequence[int]) -> Evaluation:
-    truth = align_labels(labels, scores)
-    measures = {
-        "ap": average_precision(truth, scores.values),
-        "infap": inferred_average_precision(truth, scores.values),
-    } | {f"p@{k}": precision_at(truth, scores.values, k) for k in at}
+def _of_table(
+    scores: ScoreTable, labels: LabelTable, at: Sequence[int], threshold: float | None
+) -> Evaluation:
+    logits = bool(scores.values.min() < 0 or scores.values.max() > 1)
+    threshold = (0 if logits else 0.5) if threshold is None else threshold
+    functions: dict[str, Measure] = {
+        "ap": precision.column_ap,
+        "infap": precision.column_infap,
+        **{f"p@{k}": partial(precision.column_precision_at, k=k) for k in at},
+        "auc": classification.column_auc,
+        "f1": partial(classification.column_f1, threshold=threshold),
+        "best_f1": classification.column_best_f1,
+        "ece": partial(classification.column_calibration_error, logits=logits),
+    }
+    measures = {name: np.full(len(scores.concepts), np.nan) for name in functions}
+    curves = np.full((len(scores.concepts), len(precision.RECALLS)), np.nan)
+
+    def record(concept: int, column: SortedColumn) -> None:
+        curves[concept] = precision.column_curve(column)
+        for name, function in functions.items():
+            measures[name][concept] = function(column)
+
+    visit_columns(record, align_labels(labels, scores), scores.values)
     without = [c for c, ap in zip(scores.concepts, measures["ap"], strict=True) if np.isnan(ap)]
     if len(without) == len(scores.concepts):
         raise CotagError(f"{labels.source} has no positive label for any item of {scores.source}")
     notes = unmatched(labels, scores)
     if without:
         notes.append(f"left out of the mean, for want of a positive label: {some(without)}")
-    return Evaluation(scores.concepts, measures, notes)
+    return Evaluation(scores.concepts, measures, curves, notes)
 
 
 def _of_run(ranked: ScoreTable | Topics, qrels: Topics, rules: RunRules) -> Evaluation:
     run = trec.run_of(ranked) if isinstance(ranked, ScoreTable) else ranked
-    topics, notes = measure_run(run, qrels, rules)
+    topics, curves, notes = measure_run(run, qrels, rules)
     names = next(iter(topics.values()))
     measures = {name: np.array([topic[name] for topic in topics.values()]) for name in names}
-    return Evaluation(tuple(topics), measures, notes)
+    return Evaluation(tuple(topics), measures, curves, notes)
 
 
 def _same_items(baseline: ScoreTable, scores: ScoreTable) -> ScoreTable:
@@ -183,4 +190,5 @@ def _paired(after: Evaluation, before: Evaluation) -> Evaluation:
     }
     lacking = [name for name, at in zip(after.concepts, positions, strict=True) if at == ABSENT]
     notes = [f"not compared, for want of baseline scores: {some(lacking)}"] if lacking else []
-    return replace(after, baseline=baseline, notes=[*after.notes, *notes])
+    curves = np.where(positions[:, None] == ABSENT, np.nan, before.curves[positions])
+    return replace(after, baseline=baseline, baseline_curves=curves, notes=[*after.notes, *notes])

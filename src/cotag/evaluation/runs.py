@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from cotag.arrays import Floats
 from cotag.errors import CotagError
 from cotag.metrics.ranked import Ranking
 from cotag.tables.align import ABSENT, concept_positions, some
@@ -29,8 +30,8 @@ class RunRules:
 
 def measure_run(
     run: Topics, qrels: Topics, rules: RunRules
-) -> tuple[dict[str, dict[str, float]], list[str]]:
-    """Each judged topic's measures, and messages about what was left out."""
+) -> tuple[dict[str, dict[str, float]], Floats, list[str]]:
+    """Each judged topic's measures and curve, and messages about what was left out."""
     returned = list(run.frames.values())
     positions = concept_positions(list(qrels.frames), list(run.frames))
     if (positions == ABSENT).all():
@@ -56,7 +57,7 @@ def measure_run(
     }
     missing = [topic for topic in qrels.frames if topic not in lists]
     note = f"{run.source} lacks the topics {some(missing)}; left out (--complete scores them 0)"
-    return measures, [note] if missing else []
+    return measures, np.array([ranking.curve() for ranking in rankings]), [note] if missing else []
 
 
 def _ranking(returned: pl.DataFrame, pool: pl.DataFrame, rules: RunRules) -> Ranking:

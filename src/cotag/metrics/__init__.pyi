@@ -1,3 +1,7 @@
+from .classification import best_thresholds as best_thresholds
+from .classification import calibration_error as calibration_error
+from .classification import f1_score as f1_score
+from .classification import roc_auc as roc_auc
 from .precision import average_precision as average_precision
 from .precision import inferred_average_precision as inferred_average_precision
 from .precision import mean_average_precision as mean_average_precision

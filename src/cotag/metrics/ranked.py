@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cotag.arrays import Floats, Ints, Mask
-from cotag.metrics.precision import EPSILON, inferred_precision
+from cotag.metrics.precision import EPSILON, inferred_precision, interpolated_precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,11 @@ class Ranking:
         """trec_eval's `map`: what is not known to be relevant counts as not relevant."""
         ranks = self.ranks[self._relevant]
         return self._per_relevant(np.arange(1, len(ranks) + 1) / ranks)
+
+    def curve(self) -> Floats:
+        """The interpolated precision at each of `RECALLS`."""
+        ranks, relevant = self.ranks[self._relevant], int(np.sum(self.judgements == 1))
+        return interpolated_precision(np.arange(1, len(ranks) + 1) / ranks, relevant)
 
     def precision_at(self, k: int) -> float:
         """trec_eval's `P_k`."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
-from cotag.arrays import Floats
+from cotag.arrays import Floats, joined
 from cotag.errors import CotagError
 
 CONFIDENCE = 0.95
@@ -45,11 +45,20 @@ class Comparison:
 def compare(before: ArrayLike, after: ArrayLike, *, seed: int = 0) -> Comparison:
     """Compare paired values, one a concept. Pairs with a NaN are left out.
 
+    Parameters
+    ----------
+    before, after : arrays or series
+        Two pandas series are joined by their index.
+    seed : int
+        For the randomisation test.
+
+    Examples
+    --------
     >>> comparison = compare([0.2, 0.4, 0.5], [0.3, 0.6, 0.5])
     >>> round(comparison.gain, 3), comparison.rose, comparison.fell
     (0.1, 2, 0)
     """
-    old, new = np.asarray(before, np.float64), np.asarray(after, np.float64)
+    old, new = (np.asarray(values, np.float64) for values in joined(before, after))
     paired = ~np.isnan(new - old)
     if not paired.any():
         raise CotagError("no concept has a value both before and after")

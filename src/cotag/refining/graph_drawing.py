@@ -12,8 +12,8 @@ from scipy.optimize import linear_sum_assignment
 from cotag.arrays import Floats
 from cotag.errors import CotagError
 from cotag.learning.kernels import squared_distances
-from cotag.output import replacing
-from cotag.refining.graphs import DRAWING, ConceptGraph
+from cotag.output import drawing_kind, replacing
+from cotag.refining.graphs import ConceptGraph
 
 MAX_DRAWN = 1000
 POSITIVE, NEGATIVE = "#4477aa", "#ee6677"
@@ -54,9 +54,7 @@ def draw_graph(graph: ConceptGraph) -> Figure:
 
 def write_drawing(graph: ConceptGraph, path: Path, inputs: Iterable[object] = ()) -> None:
     """Write PNG, SVG or PDF, by the file's name, and never over one of `inputs`."""
-    if path.suffix.lower() not in DRAWING.suffixes:
-        raise CotagError(f"{path}: a graph is drawn as {', '.join(DRAWING.suffixes)}")
-    with replacing(path, inputs, DRAWING) as scratch:
+    with replacing(path, inputs, drawing_kind(path)) as scratch:
         draw_graph(graph).savefig(scratch)
 
 

@@ -21,7 +21,6 @@ from cotag.context.method import column_numbers, require_choice
 from cotag.context.papers.diffusion import DASD, DIRECTIONS, Sign
 from cotag.context.scaling import Scale, Scaling
 from cotag.errors import CotagError
-from cotag.output import FileKind
 from cotag.refining.opening import open_table
 from cotag.tables.align import ABSENT, concept_positions
 from cotag.tables.edges import EdgeList, listed_edges, read_edges
@@ -29,12 +28,7 @@ from cotag.tables.labels import as_labels
 from cotag.tables.matrices import as_matrix
 from cotag.tables.scores import as_scores
 from cotag.tables.sources import is_npy
-from cotag.tables.table import numbered
-
-DRAWING = FileKind(
-    "a drawn graph", rb"(?s)%PDF-1.4\n%\xac\xdc|.*Matplotlib", (".png", ".svg", ".pdf")
-)
-"""It bears Matplotlib's mark, as a photo or a document of the same format does not."""
+from cotag.tables.table import notebook_table, numbered
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +41,7 @@ class Neighbour:
     """Of the total weight of that other end's edges of the same sign."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ConceptGraph:
     """Named concepts and their symmetric matrix of weights, negative for the negative graph."""
 
@@ -58,6 +52,13 @@ class ConceptGraph:
     def edges(self) -> EdgeList:
         """The edges, strongest first."""
         return EdgeList.from_matrix(self.weights, self.concepts)
+
+    def __repr__(self) -> str:
+        edges = np.count_nonzero(np.triu(self.weights, 1))
+        return f"<ConceptGraph: {len(self.concepts):,} concepts, {edges:,} edges>"
+
+    def _repr_html_(self) -> str:
+        return notebook_table(repr(self), self.edges.frame())
 
     def neighbours(self, concept: str) -> list[Neighbour]:
         """A concept's neighbours, from the most positive to the most negative."""
@@ -99,10 +100,26 @@ def concept_graph(
     neighbours: int = NEIGHBOURS,
     scale: Scale = "probability",
 ) -> ConceptGraph:
-    """The graph of one of: a label table, a score table, or an edge list, which is taken as it is.
+    """A graph of which concepts come together, from one of three sources.
 
-    Weights are Pearson's correlations, and an edge stays if either end has it among its
-    `neighbours` strongest of that sign. Scores are read on the given `scale`.
+    Parameters
+    ----------
+    labels, scores : array, frame or path
+        A table whose columns' correlations become the weights.
+    edges : path, frame or list of (concept, concept, weight)
+        Taken as it is.
+    sign : "positive", "negative" or "both"
+        The edges to keep.
+    neighbours : int
+        An edge stays if either end has it among this many of its strongest of that sign.
+    scale : "probability", "raw" or "standard"
+        How scores are read.
+
+    Examples
+    --------
+    >>> graph = concept_graph(edges=[("car", "road", 0.75), ("car", "bus", 0.25)])
+    >>> [(neighbour.concept, neighbour.share) for neighbour in graph.neighbours("car")]
+    [('road', 0.75), ('bus', 0.25)]
     """
     require_choice("sign", sign, Sign)
     if sum(given is not None for given in (labels, scores, edges)) != 1:
@@ -130,8 +147,7 @@ def graph_matrix(graph: Any, concepts: Sequence[str]) -> tuple[Floats, list[str]
     if (edges := _as_edges(graph)) is not None:
         places = concept_positions(edges.concepts, concepts)
         return edges.matrix(concepts), list(compress(edges.concepts, places == ABSENT))
-    dense = graph.toarray() if hasattr(graph, "toarray") else graph
-    return checked_graph(as_matrix(dense, "graph")[0], len(concepts)), []
+    return checked_graph(as_matrix(graph, "graph")[0], len(concepts)), []
 
 
 def _as_edges(graph: Any) -> EdgeList | None:

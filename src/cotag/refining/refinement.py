@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -26,13 +27,15 @@ from cotag.refining.saving import FittedRefiner, as_fitted
 from cotag.storage import save_tree
 from cotag.tables.align import ABSENT, id_positions, required_columns, some
 from cotag.tables.labels import as_labels
+from cotag.tables.scores import identified
 from cotag.tables.sheet import quoted
+from cotag.tables.table import SHOWN_ROWS, notebook_table
 
 if TYPE_CHECKING:
     from cotag.context.auto.model import AutoModel
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ScoreExplanation:
     """One item's score for one concept, before and after refinement."""
 
@@ -41,8 +44,16 @@ class ScoreExplanation:
     effects: dict[str, float]
     """By other concept, largest first: how much higher `after` is than at that one's mean score."""
 
+    def __repr__(self) -> str:
+        largest = (f", {name} {effect:+.3g}" for name, effect in islice(self.effects.items(), 5))
+        return f"<ScoreExplanation: {self.before:.4g} -> {self.after:.4g}{''.join(largest)}>"
 
-@dataclass(frozen=True, eq=False)
+    def _repr_html_(self) -> str:
+        frame = pl.DataFrame({"concept": list(self.effects), "effect": list(self.effects.values())})
+        return notebook_table(f"{self.before:.4g} -> {self.after:.4g}", frame.head(SHOWN_ROWS))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Refinement:
     """A refiner fitted for one table, ready to refine it and to say what it does."""
 
@@ -53,6 +64,17 @@ class Refinement:
     """How the inputs were taken, and which were left out."""
     inputs: list[object]
     """What it was made from, which no output may replace."""
+
+    def __repr__(self) -> str:
+        items, concepts = self.table.items.shape
+        return f"<Refinement by {self.fitted.method}: {items:,} items × {concepts:,} concepts>"
+
+    def _repr_html_(self) -> str:
+        outline, first = self.table.outline, slice(0, SHOWN_ROWS)
+        window = TimeOrder.of(self.table.items, self.table_refiner.model.reach).around(first)
+        scores = self.table_refiner.piece(self.table.source.load(window.needed), window)
+        head = identified(outline.take(window.rows).with_values(scores))
+        return notebook_table(f"{self!r}\n{self.summary()}", head)
 
     def summary(self) -> str:
         """The remarks, and for `auto` the views it chose and the gain it expects."""
@@ -160,9 +182,26 @@ def prepare_refinement(
 ) -> Refinement:
     """Do all of `refine` but the last step, so that the result can be written, saved or explained.
 
-    `embeddings`, `groups` and `times` have a row for each row of `scores`, and their `train_`
-    forms for each of `train_scores`. `refiner`, a saved file or a fitted transformer, takes the
-    place of the method and all that it learns from. `progress` follows streamed tables.
+    Parameters
+    ----------
+    scores, method, train_scores, train_labels, graph
+        As for `refine`.
+    embeddings, train_embeddings : array or path, optional
+        For `auto`: a row for each row of `scores`, and of `train_scores`.
+    groups, times, train_groups, train_times : arrays, optional
+        A value for each row, in place of the columns `group` and `time`.
+    refiner : path or fitted transformer, optional
+        Takes the place of the method and of all that it learns from.
+    progress : callable, optional
+        Told the stage, the work done and its total while a table is streamed.
+    **options
+        The method's options, as its transformer in `cotag.context` takes them.
+
+    Examples
+    --------
+    >>> refinement = prepare_refinement([[1.0, 0.0]], method="sd", graph=[[0, 1], [1, 0]])
+    >>> refinement, refinement.scores().shape
+    (<Refinement by sd: 1 items × 2 concepts>, (1, 2))
     """
     about_train = train_groups, train_times, train_embeddings
     teaching = [train_scores, train_labels, graph, *about_train]

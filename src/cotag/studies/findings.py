@@ -7,6 +7,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from cotag.metrics.significance import Comparison
+from cotag.tables.table import notebook_table
 
 METHOD_NAMES = {
     "sd": "SD",
@@ -42,7 +43,7 @@ class Answer:
         return f"Chosen on the train half, and {verb} on the test half."
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Finding:
     """An experiment's sentences, figures by caption, and tables by the name of their CSV."""
 
@@ -51,6 +52,13 @@ class Finding:
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
     answer: Answer | None = None
     skipped: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Finding: {self.answer.headline if self.answer else ' '.join(self.summary[:1])}>"
+
+    def _repr_html_(self) -> str:
+        first = next(iter(self.tables.values()), pl.DataFrame())
+        return notebook_table("\n".join(self.summary), first)
 
 
 def outcome(change: Comparison) -> dict[str, Any]:

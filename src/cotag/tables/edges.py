@@ -18,6 +18,7 @@ from cotag.names import concept_key
 from cotag.tables.align import ABSENT, concept_positions, some
 from cotag.tables.sheet import quoted
 from cotag.tables.sources import is_parquet, read_parquet
+from cotag.tables.table import notebook_table
 from cotag.tables.text import MAX_TITLE_LINES, SEPARATORS, has_open_quote, read_text, split
 from cotag.tables.writing import write_frame
 
@@ -31,7 +32,7 @@ NO_EDGE = re.compile(r"#[\s#].*|#[^,;\t]*|```.*|sep=.?|[,;\s]*")
 Row = tuple[int, list[str]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class EdgeList:
     """Undirected edges between concepts. A negative weight means that they exclude each other."""
 
@@ -57,6 +58,20 @@ class EdgeList:
             names.setdefault(concept_key(name), name)
         return tuple(names.values())
 
+    def frame(self) -> pl.DataFrame:
+        """The columns `source`, `target` and `weight`."""
+        return pl.DataFrame(
+            [self.first, self.second, np.asarray(self.weights, np.float64)],
+            {"source": pl.String, "target": pl.String, "weight": pl.Float64},
+            orient="col",
+        )
+
+    def __repr__(self) -> str:
+        return f"<EdgeList: {len(self.weights):,} edges>"
+
+    def _repr_html_(self) -> str:
+        return notebook_table(repr(self), self.frame())
+
     def matrix(self, concepts: Sequence[str]) -> Floats:
         """The symmetric, signed matrix over `concepts`. Edges to others are left out."""
         rows, columns = (concept_positions(ends, concepts) for ends in (self.first, self.second))
@@ -75,12 +90,7 @@ class EdgeList:
 
 def write_edges(edges: EdgeList, path: Path, inputs: Iterable[object] = ()) -> None:
     """Write `source,target,weight` as CSV, TSV or Parquet, and never over one of `inputs`."""
-    frame = pl.DataFrame(
-        [edges.first, edges.second, np.asarray(edges.weights, np.float64)],
-        {"source": pl.String, "target": pl.String, "weight": pl.Float64},
-        orient="col",
-    )
-    write_frame(frame, path, inputs)
+    write_frame(edges.frame(), path, inputs)
 
 
 def read_edges(path: str | os.PathLike[str]) -> EdgeList:

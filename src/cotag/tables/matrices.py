@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cotag.arrays import Floats
+from cotag.arrays import Floats, dense
 from cotag.errors import CotagError
 
 
@@ -20,7 +20,7 @@ def as_matrix(given: Any, name: str) -> tuple[NDArray[Any], str]:
     if hasattr(given, "filled"):
         given = given.astype(np.float64).filled(np.nan)  # A masked cell holds no value.
     try:
-        matrix = np.asarray(given)
+        matrix = dense(given)
         if matrix.dtype.kind not in "biuf":
             matrix = np.array(matrix.tolist(), np.float64)
     except (TypeError, ValueError):

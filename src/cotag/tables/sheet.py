@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from cotag.arrays import ROLES as ROLES
 from cotag.errors import CotagError
 from cotag.names import concept_key
 from cotag.tables.spreadsheet import TEXT_TYPES
 
 MAX_CONCEPTS = 25_000
 """ImageNet-21k, among the largest lexicons in use, has 21,841."""
-ROLES = ("id", "group", "time")
-"""The columns that are not concepts."""
 UNNAMED = ("", "unnamed: 0", "__index_level_0__")
 """What pandas calls an index without a name, in CSV, in CSV saved twice, and in Parquet."""
 

@@ -1,6 +1,7 @@
 """Score and label tables in memory."""
 
 from dataclasses import dataclass, field, replace
+from html import escape
 from typing import Self
 
 import numpy as np
@@ -9,8 +10,10 @@ import polars as pl
 from cotag.arrays import Floats, Ints
 from cotag.tables.sheet import concept_column
 
+SHOWN_ROWS = 10
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """A value for each item and concept. Ids are unique text; `values` is items × concepts."""
 
@@ -22,12 +25,19 @@ class Table:
     has_names: bool = field(default=True, kw_only=True)
     """False for a bare matrix, whose concepts are column numbers."""
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self.ids):,} items × {len(self.concepts):,} concepts>"
+
+    def _repr_html_(self) -> str:
+        head = replace(self, values=self.values[:SHOWN_ROWS]).concept_frame()
+        return notebook_table(repr(self), head.insert_column(0, self.ids[:SHOWN_ROWS].alias("id")))
+
     def concept_frame(self) -> pl.DataFrame:
         """The values, with a column for each concept."""
         return pl.from_numpy(self.values, list(map(concept_column, self.concepts)), orient="row")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ScoreTable(Table):
     """Finite scores. Items may lie in groups (videos, artists, patients) and have times."""
 
@@ -65,7 +75,7 @@ class ScoreTable(Table):
         return np.where(codes > 0, codes - 1, codes.max() + np.cumsum(codes == 0) - 1)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class LabelTable(Table):
     """Labels of 1, 0, or NaN for unjudged."""
 
@@ -77,3 +87,11 @@ class LabelTable(Table):
 def numbered(count: int) -> pl.Series:
     """Ids for rows that have none."""
     return pl.int_range(count, eager=True).cast(pl.String).alias("id")
+
+
+def notebook_table(caption: str, frame: pl.DataFrame) -> str:
+    """A result as a notebook shows it: some lines of text over a table."""
+    with pl.Config(
+        tbl_hide_dataframe_shape=True, tbl_hide_column_data_types=True, float_precision=3
+    ):
+        return f"<p>{'<br>'.join(escape(caption).splitlines())}</p>{frame._repr_html_()}"

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,10 @@ import numpy as np
 
 from cotag.arrays import Floats, Ints
 from cotag.context.method import make_method
-from cotag.detectors.classic.calibration import fit_calibration
 from cotag.detectors.classic.ensemble import fit_ensemble, rotate, score
 from cotag.detectors.classic.features import FEATURES
 from cotag.errors import CotagError
+from cotag.learning.calibration import fit_calibration
 from cotag.learning.logistic import sigmoid
 from cotag.metrics.precision import mean_average_precision
 from cotag.output import check_new_folder, filling
@@ -36,7 +36,7 @@ class TrainingReport:
     """What a model was trained on, and its MAP there with each half scored by the other."""
 
     pictures: int
-    concepts: tuple[str, ...]
+    concepts: tuple[str, ...] = field(repr=False)
     raw_map: float
     refined_map: float
 

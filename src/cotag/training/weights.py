@@ -7,9 +7,9 @@ import numpy as np
 from cotag.arrays import Floats
 from cotag.context.items import Items, Labels
 from cotag.context.method import Method, RefinerModel
-from cotag.detectors.classic.calibration import Calibration, fit_calibration
 from cotag.detectors.classic.ensemble import FusedSVMs
 from cotag.detectors.classic.features import Features
+from cotag.learning.calibration import Calibration, fit_calibration
 from cotag.learning.logistic import sigmoid
 
 SMALLEST_PROBABILITY = 1e-7

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from scipy.special import softmax
 
 from cotag.context.auto.method import Auto
 from cotag.context.items import Items, Labels
@@ -53,3 +54,13 @@ def test_labelled_rows_gain_too_though_most_concepts_are_rare(data):
     scores, labels = train_half(data, "corel5k-svm")
     _, held_out = Auto().cross_fit(Items(scores), Labels.of(labels))
     assert gain(labels, scores, held_out) > 0.05
+
+
+@pytest.mark.parametrize("name", ["coco-siglip", "corel5k-svm", "jamendo-ensemble"])
+def test_a_family_of_columns_cut_from_a_softmax_is_not_hurt(data, name):
+    scores, labels = (part[:400] for part in train_half(data, name))
+    logits = scores if scores.min() < 0 else np.log(scores + 1e-6)
+    for likeness in np.corrcoef(logits.T)[:40]:
+        family = np.argsort(-likeness)[:30]
+        cut = softmax(logits, axis=1)[:, family]
+        assert gain(labels[:, family], cut, refined(cut)) > -0.03

@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit, softmax
+from scipy.special import expit, log_softmax, softmax
+from scipy.stats import zscore
 
 from cotag.context.auto import samples
+from cotag.context.auto.columns import ScoreScale
+from cotag.context.auto.common_factor import step_size
+from cotag.context.auto.zero_shot import SelfTrained
 from cotag.context.items import Items
 from cotag.errors import CotagError
 from tests.context.auto.detectors import co_occurring, gain, learn, paired, refined, zero_shot
@@ -108,3 +112,17 @@ def test_an_explanation_gives_the_change_that_each_concept_makes():
     assert (explanation.before, explanation.after) == pytest.approx((scores[0, 2], after))
     assert explanation.effects[7] == pytest.approx(after - without, abs=1e-4)
     assert explanation.effects.argmin() == 7
+
+
+def test_a_small_table_and_a_softmax_move_only_part_of_the_way():
+    logits, _ = zero_shot()
+    assert step_size(logits) == step_size(expit(logits)) == 1
+    assert step_size(logits[:125]) == 0.5
+    for normalised in (softmax(logits, axis=1), log_softmax(logits, axis=1)):
+        assert step_size(normalised[:, :20]) == pytest.approx(20 / 400)
+    own = ScoreScale.of(logits).standardised(logits)
+    whole, half = (
+        SelfTrained.learn(own, None, ScoreScale.of(logits).standard, step).apply(own, None)
+        for step in (1, 0.5)
+    )
+    np.testing.assert_allclose(half, zscore(own + whole), atol=1e-3)

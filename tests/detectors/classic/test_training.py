@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from cotag.detectors.classic import ensemble, settings
-from cotag.detectors.classic.calibration import fit_calibration
 from cotag.detectors.classic.ensemble import rotate
 from cotag.detectors.classic.search import TrialSVMs
+from cotag.learning.calibration import fit_calibration
 from cotag.learning.kernels import rbf_kernel
 from cotag.metrics import average_precision, mean_average_precision
 from tests.detectors.classic import literal

@@ -27,6 +27,28 @@ LEAST_SHARPENING = 0.2
 stands out more if noise was removed, and less if evidence was."""
 SHARPENING_OF_FEW = 16
 """Over the number of concepts, the rise needed of a small table, which may be all of one kind."""
+FULL_STEP_ITEMS = 500
+"""Fewer items may pass the conditions by chance, so their scores are moved only part of the way."""
+FULL_STEP_SOFTMAX = 400
+"""The same for the concepts of a softmax. It has removed the level already, and what some of its
+columns have in common is that one of them is there."""
+SOFTMAX_SUM = 0.25
+"""A tenth of the rows of a softmax, or of some of its columns, sum to more than this."""
+
+
+def step_size(scores: Floats) -> float:
+    """How far, from 0 to 1, scores that pass the conditions should move to their refined form."""
+    items, concepts = scores.shape
+    step = min(items / FULL_STEP_ITEMS, 1) ** 0.5
+    return float(step * min(concepts / FULL_STEP_SOFTMAX, 1) if _is_softmax(scores) else step)
+
+
+def _is_softmax(scores: Floats) -> bool:
+    """Whether rows, as they are or as logarithms, often come near a sum of 1 and never pass it."""
+    if scores.min() < 0 < scores.max():
+        return False
+    sums = (np.exp(scores) if scores.min() < 0 else scores).sum(axis=1)
+    return bool(sums.max() <= 1.001 and np.quantile(sums, 0.9) > SOFTMAX_SUM)
 
 
 def reason_to_leave(standardised: Floats) -> str | None:

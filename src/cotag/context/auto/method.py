@@ -19,9 +19,12 @@ from cotag.context.auto.samples import (
 from cotag.context.auto.unlabelled import UnlabelledModel
 from cotag.context.graph import checked_graph
 from cotag.context.items import Labels, ScoreSource
+from cotag.context.scaling import Standardiser
+from cotag.learning.calibration import Calibration, fit_calibration
 from cotag.learning.folds import assign_folds
 
 FOLDS = 10
+CALIBRATION_PAIRS = 200_000
 
 
 @dataclass(eq=False)
@@ -80,5 +83,19 @@ class Auto:
         )
         if not evidence.shows_gain:
             return AutoModel(unlabelled, None, evidence), before
-        held_out = np.where(blend.judged, probabilities(log_odds.across_folds), before)
-        return AutoModel(unlabelled, blend, evidence), held_out
+        calibration = None
+        if not blend.judged.all() and unlabelled.scale.margins is None:
+            calibration = _shared_calibration(before, labels)
+        model = AutoModel(unlabelled, blend, evidence, calibration)
+        return model, model.merged(log_odds.across_folds, before)
+
+
+def _shared_calibration(scores: Floats, labels: Floats) -> Calibration:
+    """One slope and offset for all concepts, fitted on the judged pairs together."""
+    pairs = np.flatnonzero(~np.isnan(labels))
+    pairs = np.random.default_rng(0).permutation(pairs)[:CALIBRATION_PAIRS]
+    values, truth = scores.flat[pairs][:, None], labels.flat[pairs][:, None]
+    standard = Standardiser.of(values)
+    fitted = fit_calibration(standard.apply(values), truth)
+    slope = fitted.slope / standard.deviation
+    return Calibration(slope, fitted.offset - slope * standard.mean)

@@ -14,6 +14,7 @@ from cotag.context.auto.samples import window_means
 from cotag.context.auto.unlabelled import UnlabelledModel
 from cotag.context.items import Items, ScoreSource
 from cotag.learning.blocks import map_blocks
+from cotag.learning.calibration import Calibration
 
 NAMED_CONCEPTS = 5
 
@@ -35,19 +36,31 @@ class AutoModel:
     unlabelled: UnlabelledModel
     blend: Blend | None = None
     evidence: HeldOutEvidence | None = None
+    calibration: Calibration | None = None
+    """Makes probabilities of the logits of concepts without labels, to stand beside the blend's."""
 
     @property
     def reach(self) -> int:
         return max(self.blend.reaches, default=0) if self.blend else 0
 
+    def __repr__(self) -> str:
+        return f"<AutoModel: a blend of {len(self.blend.shares) if self.blend else 'no'} views>"
+
     def adapted(self, table: ScoreSource) -> "AutoModel":
         return self
 
     def apply(self, items: Items) -> Floats:
-        """Probabilities where the blend applies; elsewhere scores of the kind that were given."""
+        """Probabilities if there is a blend; otherwise scores of the kind that were given."""
         if self.blend is None and not self.unlabelled.changes_scores:
             return items.scores.copy(order="K")
         return self._refined(items, self._windows(items))
+
+    def merged(self, blended: Floats, unlabelled: Floats) -> Floats:
+        """Probabilities: of the blend's log-odds where it applies, else of the other result."""
+        assert self.blend is not None
+        if self.calibration is not None:
+            unlabelled = probabilities(self.calibration(unlabelled))
+        return np.where(self.blend.judged, probabilities(blended), unlabelled)
 
     def explain(self, items: Items, row: int, concept: int) -> ConceptEffects:
         """How each concept's score raised or lowered `concept` for the item in `row`.
@@ -114,7 +127,7 @@ class AutoModel:
             result = self.unlabelled.result(block, reading)
             if self.blend is not None:
                 log_odds = self.blend.log_odds(reading, [window[rows] for window in windows])
-                result = np.where(self.blend.judged, probabilities(log_odds), result)
+                result = self.merged(log_odds, result)
             refined[rows] = result
 
         list(map_blocks(fill, len(refined)))

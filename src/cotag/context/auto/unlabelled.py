@@ -6,7 +6,7 @@ import numpy as np
 
 from cotag.arrays import Floats
 from cotag.context.auto.columns import ScoreScale, unit_rows
-from cotag.context.auto.common_factor import reason_to_leave
+from cotag.context.auto.common_factor import reason_to_leave, step_size
 from cotag.context.auto.zero_shot import SelfTrained
 from cotag.context.items import Items
 from cotag.context.moments import Moments
@@ -47,7 +47,9 @@ class UnlabelledModel:
         mean = None if items.embeddings is None else items.embeddings.mean(axis=0)
         model = cls(scale, mean, reason_to_leave(own))
         if not model.reason_to_leave:
-            self_trained = SelfTrained.learn(own, model._embeddings(items), scale.standard)
+            self_trained = SelfTrained.learn(
+                own, model._embeddings(items), scale.standard, step_size(items.scores)
+            )
             model = replace(model, self_trained=self_trained)
         if graph is None:
             return model

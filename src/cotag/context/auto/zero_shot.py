@@ -35,27 +35,34 @@ class SelfTrained:
     """Of the sum."""
 
     @classmethod
-    def learn(cls, own: Floats, embeddings: Floats | None, scale: Standardiser) -> "SelfTrained":
-        """Learn from standardised scores, and from centred embeddings of unit length if given."""
+    def learn(
+        cls, own: Floats, embeddings: Floats | None, scale: Standardiser, step: float
+    ) -> "SelfTrained":
+        """Learn from standardised scores, and from centred embeddings of unit length if given.
+
+        The result is (1 − `step`) · own score + `step` · the standardised sum.
+        """
         centred_mean = scale.mean - scale.mean.mean()
         temper = SHARPNESS / np.mean((own * scale.deviation + centred_mean).std(axis=1))
         slope, offset = temper * scale.deviation, temper * centred_mean
         shares, features = log_softmax_rows(own * slope + offset), _features(own, embeddings)
         deviation = Standardiser.of(shares).deviation
         student = _student(own, centred_mean / scale.deviation.mean(), features)
-        total = _weighted(own) + shares / deviation + features @ student
-        return cls(slope, offset, deviation, student, Standardiser.of(total))
+        weight, context = _own_weight(own), shares / deviation + features @ student
+        spread = Standardiser.of(weight * own + context).deviation
+        kept = weight * step / (weight * step + spread * (1 - step))
+        total = Standardiser.of(weight * own + kept * context)
+        return cls(slope, offset, deviation / kept, student * kept, total)
 
     def apply(self, own: Floats, embeddings: Floats | None) -> Floats:
         """The refined scores, standardised."""
         shares = log_softmax_rows(own * self.slope + self.offset) / self.share_deviation
         opinions = _features(own, embeddings) @ self.student
-        return self.standard.apply(_weighted(own) + shares + opinions)
+        return self.standard.apply(_own_weight(own) * own + shares + opinions)
 
 
-def _weighted(own: Floats) -> Floats:
-    weighted: Floats = (EVEN_CONCEPTS / own.shape[1]) ** 2 * own
-    return weighted
+def _own_weight(own: Floats) -> float:
+    return float(EVEN_CONCEPTS / own.shape[1]) ** 2
 
 
 def _features(own: Floats, embeddings: Floats | None) -> Floats:

@@ -24,6 +24,7 @@ from cotag.learning.svm import fit_linear_svms
 
 COSTS = 1e-9, 1e9
 STANDARDISED_ITEMS = 10_000
+TINY = 1e-30
 MAX_BINS = 256
 MAX_INPUTS = 5000
 MAX_PAIRS = 4_000_000
@@ -83,6 +84,8 @@ class MultiConceptModel:
             votes[member.concepts] += 1
         mean = total.T / np.maximum(votes, 1)
         if not self.fuse:
+            if not self.scaling.logits:
+                scores = np.log(np.maximum(scores, TINY) / np.maximum(1 - scores, TINY))
             return np.where(votes > 0, mean, scores)
         baseline = self.scaling.probabilities(scores)
         if self.standard is not None:
