@@ -88,7 +88,7 @@ def by_footage():
 
 def made_up(number, items, thumbnail):
     """A file's analysis with contents of the usual sizes."""
-    description = Description(os.urandom(16).hex(), str(number), "video", 1920, 1080, None)
+    description = Description(os.urandom(16).hex(), str(number), "video", 1920, 1080)
     parts = [Item(thumbnail, shot, shot, shot + 1, shot) for shot in range(items)]
     return Analysis(description, parts, [Embedding(bytes(1536), bytes(7876))] * items)
 

@@ -11,9 +11,11 @@ from benchmarks.timing import CACHE, DATA
 from cotag import Library
 from cotag.extractors.pictures.evidence import Analysis, Description, Embedding, Item, ModelInfo
 from cotag.library.indexing import writer
+from cotag.library.store import files, metadata
 from cotag.library.store.database import Store
 from cotag.library.store.settings import MODEL
 from cotag.media.walk import MediaPath
+from cotag.metadata.records import Metadata
 from cotag.models import open_detector
 
 ITEMS_A_VIDEO = 200
@@ -51,7 +53,8 @@ def _fill(store, videos):
             embeddings = [Embedding(vector.tobytes()) for vector in vectors.astype("<f2")]
             name, day = f"tape-{video:05}.mp4", f"{1990 + video % 30}-06-01"
             length = str(int(ITEMS_A_VIDEO * SECONDS))
-            about = Description(name, name, "video", 1920, 1080, day, length, "25", "h264")
+            about = Description(name, name, "video", 1920, 1080, length, "25", "h264")
             place = MediaPath(Path("/archive", day[:4], name), name, "video", 1, 1)
             writer.add_file(store, [place], Analysis(about, parts, embeddings))
+            metadata.save(store, files.number_of(store, name), Metadata(recorded=day))
     store.close()

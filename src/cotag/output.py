@@ -13,6 +13,12 @@ from tempfile import TemporaryDirectory
 from cotag.errors import CotagError
 
 SIGNATURE_BYTES = 4096
+# Folders that Apple's programs, Lightroom, Capture One and others keep for themselves.
+BUNDLE_SUFFIXES = (
+    ".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary", ".migratedaplibrary",
+    ".fcpbundle", ".imovielibrary", ".theater", ".rcproject", ".tvlibrary", ".lrlibrary", ".lrdata",
+    ".lrcat-data", ".cocatalog", ".dra", "iphoto library", "photo booth library",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -35,11 +41,29 @@ def drawing_kind(path: Path) -> FileKind:
     return FileKind("a drawn graph or chart", rb"(?s)%PDF-1.4\n%\xac\xdc|.*Matplotlib")
 
 
+def is_bundle(name: str) -> bool:
+    """Whether a folder of this name is another program's library."""
+    return name.lower().endswith(BUNDLE_SUFFIXES)
+
+
+def enclosing_bundle(path: Path) -> Path | None:
+    """Another program's library that a path lies in, or is. Nothing is ever written there."""
+    real = path.resolve()
+    return next((folder for folder in (real, *real.parents) if is_bundle(folder.name)), None)
+
+
+def check_outside_bundles(path: Path) -> None:
+    """Refuse a place within another program's library."""
+    if bundle := enclosing_bundle(path):
+        raise CotagError(f"{path}: {bundle.name} is another program's library; write elsewhere")
+
+
 def check_target(target: Path, inputs: Iterable[object] = (), kind: FileKind | None = None) -> None:
     """Refuse a target that cannot be written, is an input, or is a file of another kind.
 
     Inputs that are not paths pass.
     """
+    check_outside_bundles(target)
     if target.is_dir():
         raise CotagError(f"{target} is a folder; name a file to write")
     if not target.parent.is_dir():
@@ -83,8 +107,8 @@ def replacing(
     replaced. Whatever a user named needs a `kind`; only cotag's own files go without.
     """
     check_target(target, inputs, kind)
-    descriptor = _descriptor(target)
-    if descriptor is not None or (target.exists() and not target.is_file()):
+    if is_stream(target):
+        descriptor = _descriptor(target)
         with TemporaryDirectory(prefix="cotag-") as folder:
             yield (scratch := Path(folder, f"output{target.suffix}"))
             place = target if descriptor is None else os.dup(descriptor)
@@ -105,6 +129,11 @@ def replacing(
         scratch.unlink(missing_ok=True)
 
 
+def is_stream(target: Path) -> bool:
+    """Whether a name stands for a pipe, a device or an open descriptor, and not for a file."""
+    return _descriptor(target) is not None or (target.exists() and not target.is_file())
+
+
 def _descriptor(target: Path) -> int | None:
     """The open descriptor that a name stands for, as `/dev/stdout` and `/dev/fd/3` do."""
     if target.name.isdecimal() and target.parent.resolve() == Path("/dev/fd").resolve():
@@ -118,6 +147,7 @@ def _descriptor(target: Path) -> int | None:
 
 def check_new_folder(folder: Path) -> None:
     """Refuse a place that holds anything, or where no folder can be made."""
+    check_outside_bundles(folder)
     if not folder.parent.is_dir():
         raise CotagError(f"{folder}: the folder {folder.parent} does not exist")
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):

@@ -1,11 +1,11 @@
 """A stand-in for a library that holds plain records, such as films of hours that need no media."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
-from cotag.library.records import Hit, MediaFile, Tag, TaggedItem
+from cotag.library.records import ConceptSummary, Hit, MediaFile, Tag, TaggedItem
 
 FILM = Fraction(24000, 1001)
 NTSC = Fraction(30000, 1001)
@@ -24,8 +24,9 @@ def video(name="film.mov", rate=25, seconds=7200, folder="/media", **facts):
     )  # fmt: skip
 
 
-def photo(name="photo.jpg", folder="/media", tags=("cat",), online=True):
-    file = MediaFile(next(numbers), name, "photo", Path(folder, name), "/", online, 40, 30, None)
+def photo(name="photo.jpg", folder="/media", tags=("cat",), **facts):
+    file = MediaFile(next(numbers), name, "photo", Path(folder, name), "/", True, 40, 30, None)
+    file = replace(file, **facts)
     return TaggedItem(name, file, None, None, tuple(Tag(tag, 0.9, None) for tag in tags))
 
 
@@ -44,8 +45,15 @@ class FakeLibrary:
 
     contents: list[TaggedItem] = field(default_factory=list)
 
-    def items(self, raw, ids=None):
-        return (item for item in self.contents if ids is None or item.id in ids)
+    def items(self, file=None, *, raw, ids=None):
+        chosen = (item for item in self.contents if ids is None or item.id in ids)
+        return (item for item in chosen if file in (None, item.file.number))
+
+    def item_count(self):
+        return len(self.contents)
+
+    def concepts(self):
+        return [ConceptSummary(name, "", (), 0, 0, 0) for name in ("cat", "dog", "leopard")]
 
     def search(self, query, top, **options):
         ranked = enumerate(reversed(self.contents), start=1)

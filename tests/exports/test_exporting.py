@@ -1,7 +1,12 @@
 """Exports of a real library: what is selected, what is refused, and the tables."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
 from fractions import Fraction
+from threading import Event
 
 import numpy as np
 import polars as pl
@@ -9,7 +14,7 @@ import pytest
 import pytrec_eval
 
 from cotag import CotagError, Library
-from cotag.exports import export
+from cotag.exports import ExportCancelled, export
 from cotag.exports.formats import FORMATS
 from cotag.library.records import Filters
 from cotag.tables import read_scores
@@ -142,3 +147,76 @@ def test_the_command(library, cli, tmp_path):
     assert "red.json" in result.stderr
     assert len(json.loads((tmp_path / "red.json").read_text())) == 2
     assert "-o" in cli(*common, fails=True).stderr
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_export_replaces_only_a_file_of_its_kind(library, tmp_path, format):
+    target = tmp_path / f"out{FORMATS[format].suffix}"
+    options = {"query": "blue", "filters": Filters(kind="video"), "top": 1}
+    for _ in range(2):
+        assert export(library, format, target, **options) == [target]
+    for content in (b"SQLite format 3\0", b'{"title": "a.jpg", "photoTakenTime": {}}'):
+        target.write_bytes(content)
+        with pytest.raises(CotagError, match="exists and is not"):
+            export(library, format, target, **options)
+        assert target.read_bytes() == content
+
+
+@pytest.mark.parametrize("format", ["csv", "json", "otio"])
+def test_standard_output_is_appended_to(library, tmp_path, format):
+    (log := tmp_path / "log").write_text("before\n")
+    command = [sys.executable, "-m", "cotag", "export", "--library", library.folder]
+    with log.open("a") as output:
+        subprocess.run(
+            [*command, "--format", format, "-o", "/dev/stdout"], stdout=output, check=True
+        )
+    assert log.read_text().startswith("before\n")
+    assert "clip.mp4" in log.read_text()
+
+
+def test_a_pipe_gets_no_neighbours(library, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(CotagError, match="needs 2 lists"):
+        export(library, "edl", tmp_path / "pipe")
+
+
+@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"labels"}))
+def test_an_export_reports_progress_and_can_be_cancelled(library, tmp_path, format):
+    reports, cancel = [], Event()
+    (folder := tmp_path / "out").mkdir()
+    target = folder / f"a{FORMATS[format].suffix}"
+    with pytest.raises(ExportCancelled):
+        export(library, format, target, cancel=cancel, progress=lambda *_: cancel.set())
+    assert not list(folder.iterdir())
+    export(library, format, target, progress=lambda _, *counts: reports.append(counts))
+    assert reports == sorted(reports)
+    assert reports[0][0] == 0 < reports[-1][0] == reports[-1][1]
+
+
+def test_the_command_takes_the_filters_of_a_search(library, cli, tmp_path):
+    common = ["export", "--library", library.folder, "--format", "json", "-o", tmp_path / "a.json"]
+    cli(*common, "--query", "red", "--all", "--kind", "video", "--min-score", 0.5)
+    assert [record["id"] for record in json.loads(common[-1].read_text())] == ["clip.mp4#1"]
+
+
+def test_a_copy_gets_its_own_rows_and_sidecar(library, tmp_path):
+    card = tmp_path / "card"
+    write_photo(card / "a.png", "purple")
+    write_video(card / "a.mp4", [painted("purple", 1)] * 25)
+    shutil.copytree(card, tmp_path / "backup")
+    (tmp_path / "backup").rename(card / "backup")
+    library.index([card])
+    ids = ["a.mp4#1", "a.png", "backup/a.mp4#1", "backup/a.png"]
+    for format in ("scores", "csv"):
+        table = pl.read_csv(*export(library, format, tmp_path / "a.csv"))
+        assert sorted(id for id in table["id"] if "a." in id) == ids
+    backup = Filters(folder=card / "backup")
+    assert len(export(library, "xmp", beside=True, filters=backup)) == 2
+    assert not list(card.glob("*.xmp"))
+    write_photo(card / "a.png", "cyan")
+    notes = []
+    export(library, "xmp", beside=True, filters=Filters(folder=card), notify=notes.append)
+    assert [path.name for path in card.glob("*.xmp")] == ["a.mp4.xmp"]
+    assert notes == [
+        f"Skipped {card / 'a.png'}: it changed since it was indexed; run `cotag index`"
+    ]

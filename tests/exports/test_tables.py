@@ -15,13 +15,14 @@ from tests.exports.fakes import FILM, FakeLibrary, photo, shots, video
 
 
 def test_csv_and_json_hold_the_same_items(tmp_path):
-    library = FakeLibrary([*shots(video("é, b.mov"), [(25, 50)]), photo()])
+    library = FakeLibrary([*shots(video("é, b.mov", timecode="10:00:00:05"), [(25, 50)]), photo()])
     export(library, "csv", tmp_path / "a.csv", query="cat")
     export(library, "json", tmp_path / "a.json", query="cat")
-    assert list(csv.reader((tmp_path / "a.csv").read_text("utf-8").splitlines())) == [
-        ["id", "path", "start", "end", "score", "tags"],
-        ["photo.jpg", "/media/photo.jpg", "", "", "1.0", "cat"],
-        ["é, b.mov#1", "/media/é, b.mov", "1.0", "2.0", "0.5", "crowd, night"],
+    timecodes = "10:00:01:05", "10:00:02:05"
+    assert list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())) == [
+        ["id", "path", "start", "end", "score", "tags", "timecode_in", "timecode_out"],
+        ["photo.jpg", "/media/photo.jpg", "", "", "1.0", "cat", "", ""],
+        ["é, b.mov#1", "/media/é, b.mov", "1.0", "2.0", "0.5", "crowd, night", *timecodes],
     ]
     first, second = json.loads((tmp_path / "a.json").read_text())
     assert first == {
@@ -44,7 +45,7 @@ def test_json_keeps_a_path_that_is_not_utf8(tmp_path):
 @pytest.mark.parametrize("name", ["=1+1", "+SUM(A1)", "-2+3*4", "@SUM(A1)", "\t=1", " =1"])
 def test_no_csv_cell_is_a_formula(name, tmp_path):
     (path,) = export(FakeLibrary([photo(name, tags=[name])]), "csv", tmp_path / "a.csv")
-    _, row = csv.reader(path.read_text("utf-8").splitlines())
+    _, row = csv.reader(path.read_text("utf-8-sig").splitlines())
     assert name.strip() in row[0]
     assert not any(cell.strip().startswith(tuple("=+-@")) for cell in row)
 

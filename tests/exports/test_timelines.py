@@ -14,6 +14,7 @@ from lxml import etree
 
 from cotag import CotagError
 from cotag.exports import export, timeline
+from cotag.media.video_format import VideoFormat
 from tests.exports.fakes import FILM, NTSC, FakeLibrary, photo, shots, video
 
 otio = pytest.importorskip("opentimelineio")
@@ -28,7 +29,7 @@ def read(path, format, rate=25):
 
 
 def round_trip(items, format, folder, rate=25, **options):
-    (path,) = export(FakeLibrary(items), format, Path(folder, "cut.txt"), **options)
+    (path,) = export(FakeLibrary(items), format, Path(folder, f"cut-{format}.txt"), **options)
     return read(path, format, rate)
 
 
@@ -218,6 +219,91 @@ def test_an_odd_rate_is_exact_in_otio_and_right_in_time_elsewhere(tmp_path):
     items = shots(video(rate=Fraction(25, 2)), [(25, 50)])
     assert frames(*pictures(round_trip(items, "otio", tmp_path)), 12.5) == (25, 50)
     for format in ("edl", "fcp7"):
-        (path,) = export(FakeLibrary(items), format, tmp_path / "cut.txt")
+        (path,) = export(FakeLibrary(items), format, tmp_path / f"{format}.txt")
         text = path.read_text()
         assert "00:00:02:00 00:00:04:00" in text or "<in>24</in>" in text
+
+
+def test_every_stream_of_sound_is_on_the_timeline(tmp_path):
+    stored = VideoFormat(1920, 1080, audio_streams=(1, 1, 1, 1))
+    items = shots(video(format=stored, audio_channels=4, audio_rate=48000), [(0, 30)])
+    for format in ("otio", "fcp7"):
+        assert len(round_trip(items, format, tmp_path).audio_tracks()) == 4
+    (path,) = export(FakeLibrary(items), "edl", tmp_path / "cut.edl")
+    assert "01:00:01:05\nAUD  3    4\n" in path.read_text()
+
+
+@every_format
+def test_a_sound_recording_lies_on_the_sound_tracks_alone(format, tmp_path):
+    recording = video("talk.wav", kind="sound", audio_channels=1, audio_rate=48000)
+    items = [*shots(recording, [(25, 75)]), *shots(video(), [(0, 5)])]
+    cut = round_trip(items, format, tmp_path)
+    assert [frames(clip, 25) for clip in cut.audio_tracks()[0].find_clips()] == [(25, 75)]
+    assert [clip.name for clip in pictures(cut)] == ["film.mov"]
+
+
+@every_format
+@pytest.mark.parametrize(("timecode", "origin"), [("00:00:59:15", 3570), ("00:01:00;02", 3600)])
+def test_a_timecode_track_counts_at_its_own_rate(format, timecode, origin, tmp_path):
+    stored = VideoFormat(1920, 1080, timecode_rate=NTSC)
+    file = video(rate=2 * NTSC, timecode=timecode, format=stored)
+    (clip,) = pictures(round_trip(shots(file, [(0, 7)]), format, tmp_path, 2 * NTSC))
+    assert frames(clip, 2 * NTSC) == (origin, origin + 7)
+
+
+@pytest.mark.parametrize(
+    ("rate", "counted"), [(4 * NTSC, 2 * NTSC), (100, 50), (240, 60), (96, 24)]
+)
+def test_an_edl_counts_slow_motion_at_a_rate_that_timecode_has(rate, counted, tmp_path):
+    file = video(rate=rate, timecode="01:00:00:00")
+    (clip,) = pictures(round_trip(shots(file, [(232, 240)]), "edl", tmp_path, counted))
+    hour = 3600 * round(counted)
+    assert frames(clip, counted) == tuple(hour + n * counted / rate for n in (232, 240))
+
+
+@pytest.mark.parametrize(
+    ("stored", "expected"),
+    [
+        (VideoFormat(720, 576, Fraction(64, 45), "upper"), "720 576 TRUE PAL-601 upper"),
+        (VideoFormat(720, 480, Fraction(8, 9), "lower"), "720 480 FALSE NTSC-601 lower"),
+        (VideoFormat(1440, 1080, Fraction(4, 3), "upper"), "1440 1080 FALSE HD-(1440x1080) upper"),
+        (VideoFormat(1920, 1080), "1920 1080 FALSE square none"),
+    ],
+)
+def test_fcp7_describes_the_stored_frame(stored, expected, tmp_path):
+    library = FakeLibrary(shots(video(format=stored), [(0, 5)]))
+    document = etree.parse(*export(library, "fcp7", tmp_path / "cut.xml"))
+    for place in ("format", "file/media/video"):
+        stated = document.xpath(f"//{place}/samplecharacteristics/*[not(*)]/text()")
+        assert " ".join(stated) == expected
+
+
+def test_the_parts_of_an_edl_keep_each_clips_place(tmp_path):
+    slow, fast = video(rate=25), video(rate=50)
+    items = [*shots(slow, [(0, 50)]), *shots(fast, [(0, 50)]), *shots(slow, [(50, 75)])]
+    paths = export(FakeLibrary(items), "edl", tmp_path / "cut.edl")
+    lines = [[line for line in path.read_text().splitlines() if line[:1] == "0"] for path in paths]
+    assert [[line[-23:] for line in part] for part in lines] == [
+        ["01:00:00:00 01:00:02:00", "01:00:03:00 01:00:04:00"],
+        ["01:00:02:00 01:00:03:00"],
+    ]
+
+
+def test_an_otio_timelines_duration_has_the_timelines_rate(tmp_path):
+    items = [*shots(video(rate=120), [(0, 121)]), *shots(video(), [(0, 25)])]
+    (path,) = export(FakeLibrary(items), "otio", tmp_path / "cut.otio", rate=25)
+    assert read(path, "otio").duration().to_frames() == 51
+    assert read(path, "otio").duration().rate == 25
+
+
+@pytest.mark.parametrize(("format", "frame"), [("otio", 100), ("fcp7", 100), ("edl", 90_025)])
+def test_a_marker_shows_what_matched_and_where(format, frame, tmp_path):
+    items = shots(video(), [(100, 150)])
+    (clip,) = pictures(round_trip(items, format, tmp_path, query="crowd", handles=1))
+    assert [(m.name, m.marked_range.start_time.value) for m in clip.markers] == [("crowd", frame)]
+
+
+def test_an_offline_clip_is_named_once(tmp_path):
+    library, notes = FakeLibrary(shots(video(online=False), [(0, 5), (5, 9)])), []
+    export(library, "otio", tmp_path / "cut.otio", notify=notes.append)
+    assert notes == ["/media/film.mov is offline; its clips need /"]

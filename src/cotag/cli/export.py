@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from cotag.cli.console import library_option, say
+from cotag.cli.console import library_option, progress_bars, say
+from cotag.cli.filters import filter_options
 from cotag.exports.formats import FORMATS
 
 FILES_NAMED = 10
@@ -23,10 +24,12 @@ FILES_NAMED = 10
 )
 @library_option
 @click.option("--query", metavar="Q", help="Only this search's hits.")
+@click.option("--like", type=Path, metavar="IMAGE", help="Rank by likeness to this picture.")
 @click.option("--list", "collection", metavar="NAME", help="Only this collected list.")
 @click.option("--top", type=int, metavar="N", help="Only the first N items.")
 @click.option("--all", is_flag=True, help="Rank every item, also where nothing seems to match.")
 @click.option("--raw", is_flag=True, help="Scores before refinement.")
+@filter_options
 @click.option(
     "--handles",
     type=float,
@@ -41,18 +44,24 @@ FILES_NAMED = 10
     help="A timeline's rate. Default: the highest of its clips.",
 )
 @click.option("--beside", is_flag=True, help="Write xmp sidecars beside the media, in place of -o.")
+@click.option("--dry-run", is_flag=True, help="Say how xmp sidecars would change; write none.")
+@click.option("--remove", is_flag=True, help="Take all of cotag's tags out of xmp sidecars.")
 def command(format: str, out: Path | None, library: Path | None, **options: Any) -> None:
     """Write scores, labels, tags or a timeline for other programs."""
     from cotag.exports.exporting import export
     from cotag.library.library import Library
 
-    with Library(library, create=False) as opened:
-        files = export(opened, format, out, **options)
+    with Library(library, create=False) as opened, progress_bars() as progress:
+        files = export(opened, format, out, progress=progress, notify=say, **options)
+    if options["dry_run"] or options["remove"]:
+        done = "would change" if options["dry_run"] else "no longer hold cotag's tags"
+        say(f"{len(files):,} sidecars {done}.")
+        return
     for file in files[:FILES_NAMED]:
         say(f"Wrote {file}")
     if len(files) > FILES_NAMED:
         say(f"and {len(files) - FILES_NAMED:,} more files")
     if format == "edl" and len(files) > 1:
-        say("An EDL has one frame rate and 999 events at most; fcp7 and otio keep a cut whole.")
+        say("An EDL has one frame rate and 999 events at most: put each part on its own track.")
     elif out and out.suffix and out.is_dir():
         say(f"{out} is a folder, because each source gets its own {format} file.")

@@ -1,16 +1,17 @@
 """`cotag search`."""
 
 import json
-from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
 import click
 
 from cotag.cli import console
+from cotag.cli.filters import filter_options
 from cotag.errors import CotagError
 
-DAY = click.DateTime(["%Y-%m-%d"])
+if TYPE_CHECKING:
+    from cotag.library.records import Filters
 
 
 @click.command("search")
@@ -22,25 +23,7 @@ DAY = click.DateTime(["%Y-%m-%d"])
 @click.option("--like", type=Path, metavar="IMAGE", help="Rank by likeness to this picture.")
 @click.option("--all", is_flag=True, help="Rank every item, matching or not.")
 @click.option("--raw", is_flag=True, help="Rank without context or labels.")
-@click.option("--folder", type=Path, metavar="DIR", help="Only files under it.")
-@click.option("--kind", type=click.Choice(["photo", "video", "sound"]), help="Only this kind.")
-@click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="Recorded from this day.")
-@click.option("--until", type=DAY, metavar="YYYY-MM-DD", help="Recorded up to this day.")
-@click.option(
-    "--min-duration",
-    type=click.FloatRange(0),
-    metavar="SECONDS",
-    help="Only hits at least this long.",
-)
-@click.option(
-    "--max-duration",
-    type=click.FloatRange(0),
-    metavar="SECONDS",
-    help="Only hits at most this long.",
-)
-@click.option(
-    "--per-file", type=click.IntRange(1), metavar="N", help="The most hits from one file."
-)
+@filter_options
 @console.json_option
 def command(
     query: str,
@@ -49,38 +32,37 @@ def command(
     like: Path | None,
     all: bool,
     raw: bool,
-    folder: Path | None,
-    kind: Literal["photo", "video", "sound"] | None,
-    since: datetime | None,
-    until: datetime | None,
-    min_duration: float | None,
-    max_duration: float | None,
-    per_file: int | None,
+    filters: "Filters",
     as_json: bool,
 ) -> None:
     """Find shots and photos by concept, by description or by a picture."""
     from cotag.library.library import Library
-    from cotag.library.records import Filters
+    from cotag.library.records import Filters, undated_note
 
-    if not (query.strip() or like or all):
-        raise CotagError("say what to search for, or give --like IMAGE")
-    filters = Filters(folder, kind, since, until, min_duration, max_duration, per_file)
+    if not (query.strip() or like or all or filters != Filters()):
+        raise CotagError("say what to search for, or give --like IMAGE or a filter")
     with Library(library, create=False) as opened:
         hits = opened.search(query, top=top, like=like, all=all, raw=raw, filters=filters)
+        undated = opened.undated(filters)
     if as_json:
         fields = ("id", "path", "start", "end", "score")
         listed = [{field: getattr(hit, field) for field in fields} for hit in hits]
+        for record, hit in zip(listed, hits, strict=True):
+            record |= {"timecode": hit.timecode} if hit.timecode else {}
         print(json.dumps(listed, indent=2, default=str))
     else:
         for hit in hits:
             times = "" if hit.start is None else f"  {_clock(hit.start)}–{_clock(hit.end or 0)}"
+            times += f"  TC {hit.timecode}" if hit.timecode else ""
             judged = {None: "", True: "  (judged yes)", False: "  (judged no)"}[hit.label]
             line = f"{hit.score:.2f}  {hit.id}{times}  {hit.path}{judged}"
             print(console.printable(line).replace("\n", "\\n"))
     for disk in sorted({hit.file.disk for hit in hits if not hit.file.online}):
         console.say(f"Some hits are offline: they need {disk}")
+    if undated:
+        console.say(undated_note(undated))
     if not hits:
-        hint = "" if all else " --all ranks everything anyway."
+        hint = "" if all or not query else " --all ranks everything anyway."
         console.say(f"Nothing in the library matches.{hint}")
 
 

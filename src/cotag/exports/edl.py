@@ -2,84 +2,103 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
+from cotag.errors import CotagError
 from cotag.exports.job import ExportJob
 from cotag.exports.paths import UniquePaths
 from cotag.exports.timeline import Clip, SourceMedia, Timeline
-from cotag.media.timecode import Timebase, standard_rate
+from cotag.media.timecode import Timebase
 from cotag.names import SIGNATURE
-from cotag.output import replacing
+from cotag.output import is_stream, replacing
 
 MAX_EVENTS = 999
-# Record timecode starts at one o'timebase and must not pass midnight.
-MAX_HOURS = 23
+# Record timecode starts at one o'clock and must not pass midnight.
+MAX_SECONDS = 23 * 3600 - 1
 REEL_LENGTH = 8
 TITLE_LENGTH = 40
 RESERVED_REELS = ("", "AX", "BL", "BLK", "BLACK", "BARS")
-CHANNELS = {0: "V", 1: "B"}
+# By the number of channels of sound. The third and fourth go on a line of their own.
+WITH_PICTURE, SOUND_ALONE = ("V", "B", "AA/V"), ("A", "A", "AA")
+FURTHER_CHANNELS = {3: "AUD  3", 4: "AUD  3    4"}
+
+
+@dataclass
+class DecisionList:
+    """One file's clips, each with its record frames counted from the start of the whole cut."""
+
+    timebase: Timebase
+    events: list[tuple[Clip, range]] = field(default_factory=list)
 
 
 def write(job: ExportJob, out: Path) -> Iterator[Path]:
     timeline = Timeline.of(job)
     reels = _reels(clip.source for clip in timeline.clips)
-    parts = list(_parts(timeline.clips))
+    parts = _parts(timeline.clips)
+    if len(parts) > 1 and is_stream(out):
+        raise CotagError(f"this cut needs {len(parts)} lists, and {out} takes one; name a file")
     names = UniquePaths()
-    for number, (timebase, clips) in enumerate(parts, start=1):
-        fps = f"{float(timebase.rate):.5g}"
+    for number, part in enumerate(parts, start=1):
+        fps = f"{float(part.timebase.rate):.5g}"
         target = out
         if number > 1:
             target = names.claim(out.with_stem(f"{out.stem}-part{number}-{fps}fps"))
         place = f" ({number} of {len(parts)})" if len(parts) > 1 else ""
         lines = [
             f"TITLE: {timeline.title[:TITLE_LENGTH]}{place}",
-            _mode(timebase),
-            *_events(clips, timebase, reels, remark=f"* {SIGNATURE} at {fps} frames a second"),
+            _mode(part.timebase),
+            *_events(part, reels, remark=f"* {SIGNATURE} at {fps} frames a second"),
         ]
         with replacing(job.safe(target)) as scratch:
             scratch.write_text("\n".join(lines) + "\n", "utf-8", newline="\r\n")
         yield target
 
 
-def _parts(clips: list[Clip]) -> Iterator[tuple[Timebase, list[Clip]]]:
-    by_rate: dict[Fraction, list[Clip]] = defaultdict(list)
+def _parts(clips: list[Clip]) -> list[DecisionList]:
+    """Each list leaves gaps for the others' clips, so that stacked they play the cut in order."""
+    parts: list[DecisionList] = []
+    current: dict[Fraction, DecisionList] = {}
+    seconds = Fraction(0)
     for clip in clips:
-        by_rate[standard_rate(clip.source.timebase.rate)].append(clip)
-    for rate, members in by_rate.items():
-        timebase = Timebase(rate, members[0].source.timebase.drop)
-        part: list[Clip] = []
-        frames = 0
-        for clip in members:
-            length = len(clip.frames_at(rate))
-            if part and (len(part) == MAX_EVENTS or frames + length >= MAX_HOURS * timebase.hour):
-                yield timebase, part
-                part, frames = [], 0
-            part.append(clip)
-            frames += length
-        yield timebase, part
+        timebase = clip.source.timebase.smpte()
+        rate = timebase.rate
+        length = len(clip.source.frames_at(clip.frames, rate))
+        if seconds + length / rate > MAX_SECONDS:
+            current, seconds = {}, Fraction(0)
+        if rate not in current or len(current[rate].events) == MAX_EVENTS:
+            current[rate] = DecisionList(timebase)
+            parts.append(current[rate])
+        events = current[rate].events
+        start = max(round(seconds * rate), events[-1][1].stop if events else 0)
+        events.append((clip, range(start, start + length)))
+        seconds += length / rate
+    return parts
 
 
-def _events(
-    clips: list[Clip], timebase: Timebase, reels: dict[int, str], remark: str
-) -> Iterator[str]:
-    position, running = timebase.hour, timebase
-    for number, clip in enumerate(clips, start=1):
-        source, frames = clip.source, clip.frames_at(timebase.rate)
-        own = Timebase(timebase.rate, source.timebase.drop)
-        start = (source.origin + frames.start) % (24 * own.hour)
+def _events(part: DecisionList, reels: dict[int, str], remark: str) -> Iterator[str]:
+    record = running = part.timebase
+    for number, (clip, place) in enumerate(part.events, start=1):
+        source = clip.source
+        own = source.timebase.smpte()
+        frames = source.frames_at(clip.frames, own.rate)
+        origin = round(source.origin * own.rate / source.timebase.rate)
+        start = (origin + frames.start) % (24 * own.hour)
         times = [
             *map(own.timecode, (start, start + len(frames))),
-            *map(timebase.timecode, (position, position + len(frames))),
+            *map(record.timecode, (record.hour + place.start, record.hour + place.stop)),
         ]
-        reel, channels = reels[source.file.number], CHANNELS.get(source.file.audio_channels, "AA/V")
+        reel, channels = reels[source.file.number], sum(source.audio_streams)
+        tracks = (WITH_PICTURE if source.has_picture else SOUND_ALONE)[min(channels, 2)]
         yield ""
         if own != running:
-            yield _mode(own)
-        yield f"{number:03}  {reel:8} {channels:5} C        {' '.join(times)}"
+            yield _mode(running := own)
+        yield f"{number:03}  {reel:8} {tracks:5} C        {' '.join(times)}"
+        if channels > 2:
+            yield FURTHER_CHANNELS[min(channels, 4)]
         if number == 1:
             # Readers take remarks only after an event.
             yield remark
@@ -88,7 +107,10 @@ def _events(
         yield f"* OTIO REFERENCE FROM: {source.url}"
         if reel != source.reel:
             yield f"* FULL REEL NAME: {source.reel}"
-        position, running = position + len(frames), own
+        # A locator stands at a record time, and is written with colons in either mode.
+        hit = record.hour + place.start + source.frames_at(clip.hit, own.rate).start - frames.start
+        for marker in clip.markers:
+            yield f"* LOC: {record.timecode(hit).replace(';', ':')} GREEN   {marker}"
 
 
 def _mode(timebase: Timebase) -> str:

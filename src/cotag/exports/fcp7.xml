@@ -16,12 +16,14 @@
 </timecode>
 {%- endmacro %}
 
-{%- macro picture(timebase, file) -%}
+{%- macro picture(timebase, frame) -%}
 <samplecharacteristics>
   {{ rate(timebase) }}
-  <width>{{ file.width }}</width>
-  <height>{{ file.height }}</height>
-  <pixelaspectratio>square</pixelaspectratio>
+  <width>{{ frame.width }}</width>
+  <height>{{ frame.height }}</height>
+  <anamorphic>{{ "TRUE" if frame.anamorphic else "FALSE" }}</anamorphic>
+  <pixelaspectratio>{{ frame.pixels }}</pixelaspectratio>
+  <fielddominance>{{ frame.fields }}</fielddominance>
 </samplecharacteristics>
 {%- endmacro %}
 
@@ -34,11 +36,13 @@
   <duration>{{ length_at(source, timebase) }}</duration>
   {{ timecode(timebase, source.origin, source.reel) }}
   <media>
-    <video>{{ picture(timebase, source.file) }}</video>
-    {% if source.file.audio_channels %}
+    {% if source.has_picture %}
+    <video>{{ picture(timebase, frame_of(source.file)) }}</video>
+    {% endif %}
+    {% if source.audio_streams %}
     <audio>
       <samplecharacteristics><depth>16</depth><samplerate>{{ source.file.audio_rate }}</samplerate></samplecharacteristics>
-      <channelcount>{{ source.file.audio_channels }}</channelcount>
+      <channelcount>{{ source.audio_streams | sum }}</channelcount>
     </audio>
     {% endif %}
   </media>
@@ -47,8 +51,8 @@
 
 {#- Track 0 is the picture, and the others are the channels of sound. #}
 {%- macro clipitem(placed, track) -%}
-{% set source, number = placed.clip.source, placed.indexes[0] %}
-<clipitem id="clipitem-{{ (number - 1) * tracks + track + 1 }}">
+{% set source, leads = placed.clip.source, track == placed.indexes | first %}
+<clipitem id="clipitem-{{ placed.number * tracks + track + 1 }}">
   <name>{{ source.name }}</name>
   <enabled>TRUE</enabled>
   <duration>{{ placed.available }}</duration>
@@ -57,21 +61,25 @@
   <end>{{ placed.position + placed.frames | length }}</end>
   <in>{{ placed.frames.start }}</in>
   <out>{{ placed.frames.stop }}</out>
-  {% if placed.introduces_file and not track %}
+  {% if placed.introduces_file and leads %}
   {{ description(source) }}
   {% else %}
   <file id="file-{{ source.file.number }}"/>
   {% endif %}
   {% if track %}
   <sourcetrack><mediatype>audio</mediatype><trackindex>{{ track }}</trackindex></sourcetrack>
-  {% else %}
-  <logginginfo><description>{{ placed.clip.keywords | join(", ") }}</description></logginginfo>
   {% endif %}
-  {% for index in placed.indexes if placed.indexes | length > 1 %}
+  {% if leads %}
+  <logginginfo><description>{{ placed.clip.keywords | join(", ") }}</description></logginginfo>
+  {% for text in placed.clip.markers %}
+  <marker><name>{{ text }}</name><comment>{{ text }}</comment><in>{{ placed.hit.start }}</in><out>{{ placed.hit.stop }}</out></marker>
+  {% endfor %}
+  {% endif %}
+  {% for linked, index in placed.indexes.items() if placed.indexes | length > 1 %}
   <link>
-    <linkclipref>clipitem-{{ (number - 1) * tracks + loop.index }}</linkclipref>
-    <mediatype>{{ "video" if loop.first else "audio" }}</mediatype>
-    <trackindex>{{ loop.index0 or 1 }}</trackindex>
+    <linkclipref>clipitem-{{ placed.number * tracks + linked + 1 }}</linkclipref>
+    <mediatype>{{ "audio" if linked else "video" }}</mediatype>
+    <trackindex>{{ linked or 1 }}</trackindex>
     <clipindex>{{ index }}</clipindex>
   </link>
   {% endfor %}
@@ -86,9 +94,9 @@
 {{ timecode(timeline.timebase, timeline.timebase.hour) }}
 <media>
 <video>
-<format>{{ picture(timeline.timebase, largest) }}</format>
+<format>{{ picture(timeline.timebase, frame) }}</format>
 <track>
-{% for placed in clips %}
+{% for placed in clips if 0 in placed.indexes %}
 {{ clipitem(placed, 0) }}
 {% endfor %}
 </track>
@@ -96,7 +104,7 @@
 <audio>
 {% for track in range(1, tracks) %}
 <track>
-{% for placed in clips if track < placed.indexes | length %}
+{% for placed in clips if track in placed.indexes %}
 {{ clipitem(placed, track) }}
 {% endfor %}
 </track>

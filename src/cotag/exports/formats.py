@@ -6,6 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal, cast
 
+from cotag.output import FileKind
+
 Writer = Callable[..., Iterator[Path]]
 
 
@@ -16,6 +18,8 @@ class ExportFormat:
     writer: str
     """`module.function` in this package. It takes an `ExportJob` and `out`, and yields paths."""
     suffix: str
+    kind: FileKind | None = None
+    """The only files that it may replace. The writers of `cotag.tables` check their own."""
     shape: Literal["table", "timeline", "per source"] = "table"
     """A timeline takes handles and a rate. With a file per source, `out` is a folder."""
 
@@ -25,15 +29,26 @@ class ExportFormat:
         return cast(Writer, getattr(import_module(f"{__package__}.{module}"), function))
 
 
+def _text(name: str, suffix: str, start: bytes) -> FileKind:
+    return FileKind(name, rb"(?s)(\xef\xbb\xbf)?\s*" + start, (suffix, ".txt"))
+
+
+JSON = _text("a JSON list of items", ".json", rb'\[\s*(\]\s*\Z|\{\s*"id":.*"path":)')
+OTIO = _text("an OpenTimelineIO file", ".otio", rb'\{\s*"OTIO_SCHEMA"')
+EDL = _text("an edit decision list", ".edl", rb"TITLE:")
+FCP7 = _text("a Final Cut Pro 7 XML file", ".xml", rb"<.*<xmeml")
+VTT = _text("a WebVTT file", ".vtt", rb"WEBVTT")
+XMP = FileKind("an XMP sidecar", rb"(?s)[^<]{0,64}<.*r\0?d\0?f|\s*\Z", (".xmp",))
+
 FORMATS = {
     "scores": ExportFormat("tables.write_scores", ".csv"),
     "labels": ExportFormat("tables.write_labels", ".csv"),
     "csv": ExportFormat("tables.write_csv", ".csv"),
-    "json": ExportFormat("tables.write_json", ".json"),
+    "json": ExportFormat("tables.write_json", ".json", JSON),
     "trec": ExportFormat("tables.write_trec", ".txt"),
-    "otio": ExportFormat("otio.write", ".otio", "timeline"),
-    "edl": ExportFormat("edl.write", ".edl", "timeline"),
-    "fcp7": ExportFormat("fcp7.write", ".xml", "timeline"),
-    "vtt": ExportFormat("vtt.write", ".vtt", "per source"),
-    "xmp": ExportFormat("xmp.write", ".xmp", "per source"),
+    "otio": ExportFormat("otio.write", ".otio", OTIO, "timeline"),
+    "edl": ExportFormat("edl.write", ".edl", EDL, "timeline"),
+    "fcp7": ExportFormat("fcp7.write", ".xml", FCP7, "timeline"),
+    "vtt": ExportFormat("vtt.write", ".vtt", VTT, "per source"),
+    "xmp": ExportFormat("xmp.write", ".xmp", XMP, "per source"),
 }

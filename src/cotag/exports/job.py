@@ -1,20 +1,34 @@
-"""What an export covers, and its guard against overwriting media or the library."""
+"""One export: the items that it covers, and where it may write."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from pathlib import Path
+from threading import Event
+from typing import TypeVar
 
 from cotag.errors import CotagError
 from cotag.library.library import Library
 from cotag.library.records import Filters, Hit, MediaFile, Tag
 from cotag.media.kinds import kind_of
+from cotag.media.walk import canonical
 from cotag.names import plain
+from cotag.output import FileKind, check_target
+from cotag.progress import Progress
+
+STAGE = "Exporting"
+ITEMS_A_REPORT = 256
+
+T = TypeVar("T")
+
+
+class ExportCancelled(CotagError):
+    """The caller stopped an export. Files that were finished stay, and no half file is left."""
 
 
 @dataclass(frozen=True)
 class ExportedItem:
-    """An item or a hit with its tags. Only a search gives it a score."""
+    """An item or a hit with its tags. Only a search gives it a score, and says what matched."""
 
     id: str
     file: MediaFile
@@ -22,18 +36,21 @@ class ExportedItem:
     end: float | None
     tags: tuple[Tag, ...]
     score: float | None = None
+    matched: tuple[str, ...] = ()
 
     @property
     def keywords(self) -> list[str]:
         return [plain(tag.concept) for tag in self.tags]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ExportJob:
     """The arguments of `export`, and the items that they select."""
 
     library: Library
+    kind: FileKind | None
     query: str | None
+    like: Path | None
     like_item: str | None
     filters: Filters
     all: bool
@@ -42,10 +59,19 @@ class ExportJob:
     raw: bool
     handles: float
     rate: float | None
+    dry_run: bool
+    remove: bool
+    progress: Progress
+    cancel: Event
+    notify: Callable[[str], None]
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self.query or self.like or self.like_item)
 
     @property
     def is_search(self) -> bool:
-        return self.query is not None or self.like_item is not None or self.filters != Filters()
+        return self.is_ranked or self.query is not None or self.filters != Filters()
 
     @property
     def is_whole_library(self) -> bool:
@@ -53,7 +79,8 @@ class ExportJob:
 
     @property
     def title(self) -> str:
-        like = self.like_item and f"like {self.like_item}"
+        example = self.like_item or (self.like and self.like.name)
+        like = example and f"like {example}"
         return plain(self.collection or self.query or like or "cotag library")
 
     def hits(self) -> list[Hit]:
@@ -62,40 +89,68 @@ class ExportJob:
             return self.library.collected(self.collection)[: self.top]
         return self.library.search(
             self.query or "",
+            like=self.like,
             like_item=self.like_item,
             filters=self.filters,
-            all=self.all or not (self.query or self.like_item),
+            all=self.all or not self.is_ranked,
             top=self.top,
             raw=self.raw,
         )
 
     def entries(self) -> Iterator[ExportedItem]:
         """Hits by rank, a list in its order, or the library by file and time."""
-        if self.is_whole_library:
-            for item in islice(self.library.items(raw=self.raw), self.top):
-                yield ExportedItem(item.id, item.file, item.start, item.end, item.tags)
-            return
-        hits = self.hits()
-        items = self.library.items(ids=[hit.id for hit in hits], raw=self.raw)
-        tags = {item.id: item.tags for item in items}
-        for hit in hits:
-            score = hit.score if self.is_search else None
-            yield ExportedItem(hit.id, hit.file, hit.start, hit.end, tags.get(hit.id, ()), score)
+        return self.tracked(*self._selected())
+
+    def entries_with_copies(self) -> Iterator[ExportedItem]:
+        """`entries`, each once for every copy of its file, under that copy's id."""
+        for entry in self.entries():
+            if not entry.file.copies:
+                yield entry
+                continue
+            part = entry.id.removeprefix(entry.file.id)
+            for copy in self.copies_of(entry.file):
+                yield replace(entry, id=copy.id + part, file=copy)
+
+    def copies_of(self, file: MediaFile) -> list[MediaFile]:
+        """A file at each of its places, but for those outside the folder that was asked for."""
+        if not file.copies:
+            return [file]
+        folder = self.filters.folder and canonical(self.filters.folder)
+        return [
+            replace(file, **vars(copy), copies=())
+            for copy in file.copies
+            if not folder or copy.path.is_relative_to(folder)
+        ]
 
     def by_file(self) -> Iterator[tuple[MediaFile, list[ExportedItem]]]:
-        """Each file with its entries in order of time."""
-        entries = self.entries()
+        """Each copy of each file, with its entries in order of time."""
+        entries, total = self._selected()
         if not self.is_whole_library:
-            entries = iter(sorted(entries, key=lambda entry: (entry.file.number, entry.start or 0)))
-        for _, group in groupby(entries, key=lambda entry: entry.file.number):
+            entries = sorted(entries, key=lambda e: (e.file.number, e.start or 0))
+        for _, group in groupby(self.tracked(entries, total), key=lambda entry: entry.file.number):
             members = list(group)
-            yield members[0].file, members
+            yield from ((copy, members) for copy in self.copies_of(members[0].file))
 
     def ids(self) -> list[str] | None:
         """The ids selected, or None for every item."""
         if not self.is_whole_library:
             return list(dict.fromkeys(hit.id for hit in self.hits()))
         return None if self.top is None else [entry.id for entry in self.entries()]
+
+    def tracked(
+        self, work: Iterable[T], total: int, size: Callable[[T], int] | None = None
+    ) -> Iterator[T]:
+        """Pass work on with reports of progress, until the caller cancels."""
+        done = due = 0
+        for piece in work:
+            if done >= due:
+                self.progress(STAGE, done, total)
+                due = done + min(ITEMS_A_REPORT, total // 100)
+            if self.cancel.is_set():
+                raise ExportCancelled("the export was cancelled")
+            yield piece
+            done += size(piece) if size else 1
+        self.progress(STAGE, total, total)
 
     def nothing(self, wanted: str = "items") -> CotagError:
         """The error for a selection without what the format needs."""
@@ -104,8 +159,27 @@ class ExportJob:
         return CotagError(f"nothing to export: the {source} has no {wanted}{advice}")
 
     def safe(self, target: Path) -> Path:
-        """The target, unless it is a video, a photo or a file of the library."""
+        """The target, unless it is media, a file of the library, or a file of another kind."""
         real = target.resolve()
         if kind_of(real) or self.library.owns(real):
             raise CotagError(f"{target} names media or the library itself; name another file")
+        check_target(target, kind=self.kind)
         return target
+
+    def _selected(self) -> tuple[Iterable[ExportedItem], int]:
+        if self.is_whole_library:
+            items = islice(self.library.items(raw=self.raw), self.top)
+            entries = (ExportedItem(i.id, i.file, i.start, i.end, i.tags) for i in items)
+            count = self.library.item_count()
+            return entries, min(count, self.top or count)
+        hits = self.hits()
+        return self._tagged(hits), len(hits)
+
+    def _tagged(self, hits: list[Hit]) -> Iterator[ExportedItem]:
+        items = self.library.items(ids=[hit.id for hit in hits], raw=self.raw)
+        tags = {item.id: item.tags for item in items}
+        for hit in hits:
+            score = hit.score if self.is_search else None
+            matched = (self.title,) if self.is_ranked else ()
+            found = tags.get(hit.id, ())
+            yield ExportedItem(hit.id, hit.file, hit.start, hit.end, found, score, matched)

@@ -9,6 +9,7 @@ from typing import TypeVar
 from cotag.errors import CotagError
 from cotag.library.records import MediaFile
 from cotag.names import SIGNATURE, plain
+from cotag.output import check_outside_bundles, is_bundle, is_stream
 
 SIGNATURE_WITHIN_BYTES = 1024
 
@@ -37,18 +38,24 @@ class UniquePaths:
             return SIGNATURE.encode() in file.read(SIGNATURE_WITHIN_BYTES)
 
 
-def place_under(folder: Path, file: MediaFile) -> Path:
-    """Where a file lies in a copy of the indexed folders. The folders above it are made."""
+def place_under(folder: Path, file: MediaFile, *, make: bool = True) -> Path:
+    """Where a file lies in a copy of the indexed folders. `make` makes the folders above it."""
     if folder.exists() and not folder.is_dir():
         raise CotagError(f"{folder} is a file, and this export needs a folder")
     parts = PurePosixPath(plain(file.id)).parts
-    path = folder.joinpath(*(part for part in parts if part.strip("./")))
-    path.parent.mkdir(parents=True, exist_ok=True)
+    # The copy of another program's library must not pass for one.
+    parts = tuple(f"{part}_" if is_bundle(part) else part for part in parts if part.strip("./"))
+    path = folder.joinpath(*parts)
+    if make and not path.parent.is_dir():
+        check_outside_bundles(folder)
+        path.parent.mkdir(parents=True, exist_ok=True)
     return path
 
 
 def is_one_file(out: Path, suffix: str, sources: Iterator[T]) -> tuple[bool, Iterator[T]]:
     """Whether `out` names the only source's file rather than a folder, and the sources again."""
     first = list(islice(sources, 2))
-    alone = len(first) == 1 and out.suffix.lower() == suffix and not out.is_dir()
+    alone = (
+        len(first) == 1 and not out.is_dir() and (out.suffix.lower() == suffix or is_stream(out))
+    )
     return alone, chain(first, sources)

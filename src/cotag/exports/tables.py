@@ -1,44 +1,53 @@
 """The formats with a row for each item: spreadsheets, JSON, scores, labels and TREC runs."""
 
-import csv
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
-from cotag.exports.job import ExportJob
+import polars as pl
+
+from cotag.exports.job import ExportedItem, ExportJob
 from cotag.names import plain
 from cotag.output import replacing
-from cotag.tables.spreadsheet import as_text
 from cotag.tables.stream import write_tables
+from cotag.tables.table import ScoreTable
 from cotag.tables.trec import write_run
-from cotag.tables.writing import write_frame
+from cotag.tables.writing import write_frame, write_frames
 
 # The length of a TREC run.
 DEPTH = 1000
+CSV_COLUMNS = pl.Schema({
+    "id": pl.String, "path": pl.String, "start": pl.Float64, "end": pl.Float64, "score": pl.Float64,
+    "tags": pl.String, "timecode_in": pl.String, "timecode_out": pl.String,
+})  # fmt: skip
+CSV_BATCH_ROWS = 8192
+# What an item's id adds to its video's.
+SHOT = re.compile(r"#[\d.]+$")
 
 
 def write_csv(job: ExportJob, out: Path) -> Iterator[Path]:
     """A spreadsheet with a row for each item."""
-    with (
-        replacing(job.safe(out)) as scratch,
-        scratch.open("w", encoding="utf-8", newline="") as file,
-    ):
-        rows = csv.writer(file)
-        rows.writerow(["id", "path", "start", "end", "score", "tags"])
-        for entry in job.entries():
-            names = as_text(plain(entry.id)), as_text(plain(entry.file.path))
-            tags = as_text(", ".join(entry.keywords))
-            rows.writerow([*names, entry.start, entry.end, entry.score, tags])
+    rows = map(_csv_row, job.entries_with_copies())
+    batches = iter(lambda: list(islice(rows, CSV_BATCH_ROWS)), [])
+    frames = (pl.DataFrame(batch, CSV_COLUMNS, orient="row") for batch in batches)
+    write_frames(chain([pl.DataFrame(schema=CSV_COLUMNS)], frames), out)
     yield out
+
+
+def _csv_row(entry: ExportedItem) -> tuple[object, ...]:
+    names, times = (plain(entry.id), plain(entry.file.path)), (entry.start, entry.end)
+    tags = ", ".join(entry.keywords) or None
+    return (*names, *times, entry.score, tags, *map(entry.file.timecode_at, times))
 
 
 def write_json(job: ExportJob, out: Path) -> Iterator[Path]:
     """A JSON list with an object for each item, one to a line."""
-    with replacing(job.safe(out)) as scratch, scratch.open("w", encoding="ascii") as file:
+    with replacing(out) as scratch, scratch.open("w", encoding="ascii") as file:
         file.write("[")
-        for index, entry in enumerate(job.entries()):
+        for index, entry in enumerate(job.entries_with_copies()):
             record = {
                 "id": entry.id,
                 "path": str(entry.file.path),
@@ -54,18 +63,39 @@ def write_json(job: ExportJob, out: Path) -> Iterator[Path]:
 
 def write_scores(job: ExportJob, out: Path) -> Iterator[Path]:
     """A score table, as `cotag eval` and `cotag refine` read it."""
-    tables = job.library.score_tables(raw=job.raw, ids=job.ids())
+    ids = job.ids()
+    tables = job.tracked(
+        job.library.score_tables(raw=job.raw, ids=ids),
+        job.library.item_count() if ids is None else len(ids),
+        size=lambda table: len(table.ids),
+    )
     first = next(tables, None)
     if first is None:
         raise job.nothing()
-    write_tables(chain([first], tables), job.safe(out))
+    copies = {
+        file.id: [copy.id for copy in job.copies_of(file)] for file in job.library.copied_files()
+    }
+    write_tables((_with_copies(table, copies) for table in chain([first], tables)), out)
     yield out
+
+
+def _with_copies(table: ScoreTable, copies: dict[str, list[str]]) -> ScoreTable:
+    """The table with a row for each copy of an item. `copies` has their ids by that of the file."""
+    if not copies:
+        return table
+    rows, ids = [], []
+    for row, id in enumerate(table.ids):
+        file = id if id in copies else SHOT.sub("", id)
+        for copy in copies.get(file, [file]):
+            rows.append(row)
+            ids.append(copy + id.removeprefix(file))
+    return ScoreTable(pl.Series("id", ids, pl.String), table.concepts, table.values[rows])
 
 
 def write_labels(job: ExportJob, out: Path) -> Iterator[Path]:
     """The user's labels, as `cotag label` reads them into this library or another."""
     labels, ids = job.library.label_table(), job.ids()
-    write_frame(labels if ids is None else labels.filter(labels["id"].is_in(ids)), job.safe(out))
+    write_frame(labels if ids is None else labels.filter(labels["id"].is_in(ids)), out)
     yield out
 
 
@@ -76,7 +106,7 @@ def write_trec(job: ExportJob, out: Path) -> Iterator[Path]:
     topics = [ranking]
     if job.is_whole_library:
         topics = [replace(ranking, query=concept.name) for concept in job.library.concepts()]
-    write_run((row for topic in topics for row in _run_rows(topic)), job.safe(out))
+    write_run(chain.from_iterable(map(_run_rows, job.tracked(topics, len(topics)))), out)
     yield out
 
 

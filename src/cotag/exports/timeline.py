@@ -8,14 +8,12 @@ from itertools import islice
 from cotag.errors import CotagError
 from cotag.exports.job import ExportedItem, ExportJob
 from cotag.library.records import MediaFile
-from cotag.media.timecode import Timebase, nominal_rate, standard_rate
+from cotag.media.timecode import HIGHEST_SMPTE_RATE, Timebase, smpte_rate, standard_rate
 from cotag.names import plain
 
 MAX_CLIPS = 100_000
 STILL_SECONDS = 5
 STILL_RATE = Fraction(25)
-# Faster clips are slow motion, and no editor wants a timeline at their rate.
-MAX_DEFAULT_RATE = 60
 
 
 @dataclass(frozen=True)
@@ -39,74 +37,92 @@ class SourceMedia:
     def url(self) -> str:
         return self.file.path.as_uri()
 
+    @property
+    def has_picture(self) -> bool:
+        return self.file.kind in ("video", "photo")
+
+    @property
+    def audio_streams(self) -> tuple[int, ...]:
+        """The channels of each stream of sound."""
+        if self.file.format:
+            return self.file.format.audio_streams
+        return (self.file.audio_channels,) if self.file.audio_channels else ()
+
+    def frames_at(self, frames: range, rate: Fraction) -> range:
+        """The frames at another rate that begin within `frames`, so none shows a neighbour."""
+        scale = rate / self.timebase.rate
+        start = math.ceil(frames.start * scale)
+        return range(start, max(math.ceil(frames.stop * scale), start + 1))
+
 
 @dataclass(frozen=True)
 class Clip:
-    """The frames of a source from `start` up to but not including `end`, counted from 0."""
+    """Some frames of a source, counted from 0: those of a hit, and with handles those around it."""
 
     id: str
     source: SourceMedia
-    start: int
-    end: int
+    frames: range
+    hit: range
     keywords: list[str]
-
-    def frames_at(self, rate: Fraction) -> range:
-        """The frames at another rate that begin within the clip, so none shows a neighbour."""
-        scale = rate / self.source.timebase.rate
-        start = math.ceil(self.start * scale)
-        return range(start, max(math.ceil(self.end * scale), start + 1))
+    markers: tuple[str, ...]
+    """What matched the search. Each is a marker on the hit."""
 
 
 @dataclass(frozen=True)
 class Timeline:
+    """The clips of an export in order, and the timebase of the sequence that holds them."""
+
     title: str
     timebase: Timebase
     clips: list[Clip]
 
     @classmethod
     def of(cls, job: ExportJob) -> "Timeline":
+        """The timeline of a job. Files that an editor will not find are named to its caller."""
         entries = list(islice(job.entries(), MAX_CLIPS + 1))
         if not entries:
             raise job.nothing()
         if len(entries) > MAX_CLIPS:
             raise CotagError(f"a timeline holds at most {MAX_CLIPS:,} clips; use --query or --top")
         files = {entry.file.number: entry.file for entry in entries}.values()
-        videos = {file.number: _video(file) for file in files if file.kind == "video"}
-        timebase = _record_timebase([source.timebase for source in videos.values()], job.rate)
-        clips = [
-            _shot(entry, videos[entry.file.number], job.handles)
-            if entry.file.kind == "video"
-            else _still(entry, timebase)
-            for entry in entries
-        ]
+        videos = [file.start_timecode()[0] for file in files if file.kind == "video"]
+        timebase = _record_timebase(videos, job.rate)
+        sources = {file.number: _source(file, timebase) for file in files}
+        for file in files:
+            if not file.online:
+                job.notify(f"{file.path} is offline; its clips need {file.disk}")
+        clips = [_clip(entry, sources[entry.file.number], job.handles) for entry in entries]
         return cls(job.title, timebase, clips)
 
 
-def _video(file: MediaFile) -> SourceMedia:
-    rate = nominal_rate(file.rate or STILL_RATE)
-    timebase, origin = Timebase.reading(file.timecode, rate)
-    return SourceMedia(file, timebase, origin, max(round((file.duration or 0) * rate), 1))
-
-
 def _record_timebase(timebases: list[Timebase], wanted: float | None) -> Timebase:
-    """By default the highest rate, at which every frame of every clip can be cut on."""
-    rates = [timebase.rate for timebase in timebases if timebase.rate <= MAX_DEFAULT_RATE]
-    rate = standard_rate(wanted or max(rates, default=STILL_RATE))
+    """By default the highest rate, at which every frame of every clip can be cut on.
+
+    Faster clips than timecode can count are slow motion, and no editor works at their rate.
+    """
+    rates = [timebase.rate for timebase in timebases]
+    usual = [rate for rate in rates if standard_rate(rate) <= HIGHEST_SMPTE_RATE]
+    rate = standard_rate(wanted or max(usual or map(smpte_rate, rates), default=STILL_RATE))
     return next((timebase for timebase in timebases if timebase.rate == rate), Timebase(rate))
 
 
-def _shot(entry: ExportedItem, source: SourceMedia, handles: float) -> Clip:
-    first, last, spare = (
-        round(Fraction(time or 0) * source.timebase.rate)
-        for time in (entry.start, entry.end, handles)
-    )
-    start = min(max(first - spare, 0), source.length - 1)
-    end = max(min(last + spare, source.length), start + 1)
-    return Clip(plain(entry.id), source, start, end, entry.keywords)
+def _source(file: MediaFile, record: Timebase) -> SourceMedia:
+    """A photo or a sound recording has no frames of its own, and takes the timeline's."""
+    if file.kind == "photo":
+        return SourceMedia(file, record, 0, STILL_SECONDS * record.base)
+    timebase, origin = file.start_timecode() if file.kind == "video" else (record, 0)
+    return SourceMedia(file, timebase, origin, max(round((file.duration or 0) * timebase.rate), 1))
 
 
-def _still(entry: ExportedItem, timebase: Timebase) -> Clip:
-    length = STILL_SECONDS * timebase.base
-    return Clip(
-        plain(entry.id), SourceMedia(entry.file, timebase, 0, length), 0, length, entry.keywords
-    )
+def _clip(entry: ExportedItem, source: SourceMedia, handles: float) -> Clip:
+    def frame(seconds: float) -> int:
+        return round(Fraction(seconds) * source.timebase.rate)
+
+    def frames(spare: int) -> range:
+        if entry.start is None or entry.end is None:
+            return range(source.length)
+        start = min(max(frame(entry.start) - spare, 0), source.length - 1)
+        return range(start, max(min(frame(entry.end) + spare, source.length), start + 1))
+
+    padded = frames(frame(handles))
+    return Clip(plain(entry.id), source, padded, frames(0), entry.keywords, entry.matched)

@@ -13,13 +13,15 @@ from cotag.output import replacing
 def write(job: ExportJob, out: Path) -> Iterator[Path]:
     videos = ((file, entries) for file, entries in job.by_file() if file.kind == "video")
     alone, sources = is_one_file(out, ".vtt", videos)
-    names = UniquePaths()
+    names, target = UniquePaths(), None
     for file, entries in sources:
         target = out if alone else names.claim(place_under(out, file).with_suffix(".vtt"))
         cues = [_cue(number, entry) for number, entry in enumerate(entries, start=1)]
         with replacing(job.safe(target)) as scratch:
             scratch.write_text("\n".join([f"WEBVTT\n\nNOTE {SIGNATURE}\n", *cues]), "utf-8")
         yield target
+    if target is None:
+        raise job.nothing("videos")
 
 
 def _cue(number: int, entry: ExportedItem) -> str:

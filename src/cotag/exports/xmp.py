@@ -1,23 +1,22 @@
-"""XMP sidecars with a file's tags as keywords. An existing sidecar is only ever added to."""
+"""XMP sidecars with a file's tags as keywords. Only what cotag added is ever taken out of one."""
 
-import shutil
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
-from lxml import etree
-
 from cotag.errors import CotagError
-from cotag.exports.job import ExportJob
+from cotag.exports.job import ExportedItem, ExportJob
 from cotag.exports.paths import is_one_file, place_under
 from cotag.library.records import MediaFile
-from cotag.names import concept_key
-from cotag.output import replacing
+from cotag.metadata import keywords
+from cotag.metadata.reading import embedded_packet, read_embedded
+from cotag.metadata.sidecars import SidecarFinder
+from cotag.metadata.xmp import XmpPacket, read_sidecar
+from cotag.names import plain
+from cotag.output import check_outside_bundles, enclosing_bundle, is_stream, replacing
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-DC = "http://purl.org/dc/elements/1.1/"
-PREFIXES = {"rdf": RDF, "dc": DC}
-EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{RDF}"/></x:xmpmeta>'.encode()
-MAX_SIDECAR_BYTES = 64 * 2**20
 PROBLEMS_SHOWN = 10
 
 
@@ -25,76 +24,134 @@ def write(job: ExportJob, out: Path | None) -> Iterator[Path]:
     """Write under `out`, or beside the media if it is None. A failure costs its own file only."""
     sources, alone = job.by_file(), False
     if out:
+        check_outside_bundles(out)
         alone, sources = is_one_file(out, ".xmp", sources)
-    problems = []
+    writer, bundle_of = SidecarWriter(job, alone), cache(enclosing_bundle)
+    problems, selected = [], False
     for file, entries in sources:
-        media = place_under(out, file) if out and not alone else file.path
-        target = out if out and alone else _sidecar_of(media)
+        selected = True
+        if file.changed and not job.remove:
+            job.notify(f"Skipped {file.path}: it changed since it was indexed; run `cotag index`")
+            continue
+        if not (out or file.online) and entries[0].file.online:
+            job.notify(f"Skipped {file.path}: this copy is offline")
+            continue
+        target = job.safe(out) if out and alone else writer.target(file, out)
+        if bundle := bundle_of(target.parent):
+            job.notify(f"Skipped {file.path}: {bundle.name} is another program's library")
+            continue
         try:
             if not out and not file.online:
                 raise CotagError(f"{file.path} is offline; connect {file.disk}")
-            _update(job, file, target, [word for entry in entries for word in entry.keywords])
+            changed = writer.update(file, target, _tags(job, file, entries))
         except (CotagError, OSError) as error:
             problems.append(str(error))
         else:
-            yield target
+            if changed or not (job.dry_run or job.remove):
+                yield target
     if problems:
         heading = f"all sidecars were written but {len(problems):,}:"
         raise CotagError("\n".join([heading, *problems[:PROBLEMS_SHOWN]]))
+    if not selected:
+        raise job.nothing()
 
 
-def _sidecar_of(media: Path) -> Path:
-    """`a.jpg.xmp`, which cannot clash with that of `a.mov`, unless only Adobe's `a.xmp` exists."""
-    names = [name + suffix for name in (media.name, media.stem) for suffix in (".xmp", ".XMP")]
-    return next(filter(Path.is_file, map(media.with_name, names)), media.with_name(names[0]))
+def _tags(job: ExportJob, file: MediaFile, entries: list[ExportedItem]) -> list[str]:
+    """A sidecar speaks for its whole file, however few of its shots were selected."""
+    if job.remove:
+        return []
+    whole = file.kind == "photo" or (job.is_whole_library and job.top is None)
+    items = entries if whole else job.library.items(file.number, raw=job.raw)
+    return list(dict.fromkeys(plain(tag.concept) for item in items for tag in item.tags))
 
 
-def _update(job: ExportJob, file: MediaFile, target: Path, keywords: list[str]) -> None:
-    # A copy elsewhere starts from the media's own sidecar, so that it can safely replace it.
-    existing = next(filter(Path.is_file, [target, _sidecar_of(file.path)]), None)
-    document = _read(existing) if existing else etree.fromstring(EMPTY).getroottree()
-    bag = _keyword_bag(document)
-    known = {concept_key(entry.text or "") for entry in bag}
-    missing = [word for word in dict.fromkeys(keywords) if concept_key(word) not in known]
-    if existing == target and not missing:
+@dataclass
+class SidecarWriter:
+    """Brings the sidecars of one export up to date."""
+
+    job: ExportJob
+    single: bool
+    """Whether the user named the one sidecar to write."""
+    finder: SidecarFinder = field(default_factory=SidecarFinder)
+
+    def target(self, file: MediaFile, out: Path | None) -> Path:
+        """The file's own sidecar, or else `a.jpg.xmp`, which cannot clash with that of `a.mov`."""
+        writes = not (self.job.dry_run or self.job.remove)
+        media = place_under(out, file, make=writes) if out else file.path
+        # Only where the media lies can one tell whose `a.xmp` is.
+        existing = self.finder.xmp_of(media) if media == file.path else []
+        return existing[0] if existing else Path(f"{media}.xmp")
+
+    def update(self, file: MediaFile, target: Path, tags: list[str]) -> bool:
+        """Make `target` hold `tags` as cotag's, and say whether that changes it."""
+        exists = target.is_file() and not (self.single and is_stream(target))
+        if self.job.remove and not exists:
+            return False
+        # A copy elsewhere starts from the media's own sidecar, so that it can safely replace it.
+        base = target if exists else next(iter(self.finder.xmp_of(file.path)), None)
+        try:
+            before = read_sidecar(base) if base else b""
+            after = self._revised(file, before, base or target, tags)
+        except CotagError as error:
+            raise CotagError(f"{error}, and was left as it is") from error
+        if exists and after == before:
+            return False
+        if self.job.dry_run:
+            self.job.notify(self._changes(target, before if exists else b"", tags))
+        elif not after:
+            target.unlink()
+        else:
+            _save(self.job, target, after, careful=exists or self.single)
+        return True
+
+    def _revised(self, file: MediaFile, data: bytes, path: Path, tags: list[str]) -> bytes:
+        """A sidecar's new content; nothing, if all that it held is taken out."""
+        if data and not keywords.is_sealed(data):
+            packet = XmpPacket(data, path)
+            stated, users = packet.properties(), keywords.users_lists(packet, self._concepts)
+            keywords.write_tags(packet, users, [])
+            if not packet.is_empty():
+                # Lists that are new to a sidecar would hide the keywords inside the file.
+                inside = {} if any(users.values()) or not tags else _inside(file).properties()
+                keywords.write_tags(packet, users, tags, inside)
+                return data if packet.properties() == stated else packet.to_bytes()
+            if self.job.remove and not stated:
+                return data
+        if self.job.remove:
+            return b""
+        packet = _inside(file)
+        keywords.write_tags(packet, keywords.users_lists(packet), tags)
+        return keywords.sealed(packet.to_bytes())
+
+    def _changes(self, target: Path, before: bytes, tags: list[str]) -> str:
+        old = keywords.tags_in(XmpPacket(before, target), self._concepts)
+        changes = [f"+{tag}" for tag in tags if tag not in old]
+        changes += [f"-{tag}" for tag in old if tag not in tags]
+        return f"{target}: {', '.join(changes) or 'no tag changes'}"
+
+    @cached_property
+    def _concepts(self) -> set[str]:
+        return {concept.name for concept in self.job.library.concepts()}
+
+
+def _inside(file: MediaFile) -> XmpPacket:
+    """What a file holds, if it can be reached."""
+    with suppress(CotagError):
+        if file.online:
+            return embedded_packet(read_embedded(file.path), file.path)
+    return XmpPacket(b"", file.path)
+
+
+def _save(job: ExportJob, target: Path, data: bytes, *, careful: bool) -> None:
+    if careful or target.is_symlink():
+        with replacing(job.safe(target)) as scratch:
+            scratch.write_bytes(data)
         return
-    for word in missing:
-        etree.SubElement(bag, f"{{{RDF}}}li").text = word
-    with replacing(job.safe(target)) as scratch:
-        scratch.write_bytes(etree.tostring(document, encoding="utf-8") + b"\n")
-        if existing == target:
-            shutil.copymode(target, scratch)
-
-
-def _read(path: Path) -> etree._ElementTree:
-    if path.stat().st_size > MAX_SIDECAR_BYTES:
-        raise CotagError(f"{path} is over {MAX_SIDECAR_BYTES >> 20} MB, too large for a sidecar")
-    parser = etree.XMLParser(resolve_entities=False, no_network=True)
-    try:
-        document = etree.fromstring(path.read_bytes().strip() or EMPTY, parser).getroottree()
-    except etree.XMLSyntaxError as error:
-        raise CotagError(f"{path} is damaged and was left as it is: {error.msg}") from error
-    if not document.xpath("//rdf:RDF", namespaces=PREFIXES):
-        raise CotagError(f"{path} is not XMP and was left as it is")
-    return document
-
-
-def _keyword_bag(document: etree._ElementTree) -> etree._Element:
-    """The list under `dc:subject`, which is made if it is missing."""
-    root = document.xpath("//rdf:RDF", namespaces=PREFIXES)[0]
-    subject = root.find("*/dc:subject", PREFIXES)
-    if subject is None:
-        # All descriptions of a packet must be about the same thing.
-        about = {f"{{{RDF}}}about": root.xpath("string(*/@rdf:about)", namespaces=PREFIXES)}
-        description = etree.SubElement(root, f"{{{RDF}}}Description", about, nsmap={"dc": DC})
-        subject = etree.SubElement(description, f"{{{DC}}}subject")
-        # Some programs write a lone keyword as an attribute, or as text, and not in a list.
-        for holder in root.xpath("*[@dc:subject]", namespaces=PREFIXES):
-            subject.text = holder.attrib.pop(subject.tag)
-    bag = subject.find("*")
-    if bag is None:
-        lone, subject.text = (subject.text or "").strip(), None
-        bag = etree.SubElement(subject, f"{{{RDF}}}Bag")
-        if lone:
-            etree.SubElement(bag, f"{{{RDF}}}li").text = lone
-    return bag
+    # A new file replaces nothing, and so needs no scratch file, which would double the time.
+    with target.open("xb") as file:
+        try:
+            file.write(data)
+            file.flush()
+        except BaseException:
+            target.unlink()
+            raise

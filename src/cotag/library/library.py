@@ -15,11 +15,13 @@ from cotag.errors import CotagError
 from cotag.learning.blocks import row_blocks
 from cotag.library import overview
 from cotag.library.labels import batches, lists
+from cotag.library.labels.keywords import label_from_keywords
 from cotag.library.records import (
     Activity,
     ConceptSummary,
     Edge,
     Explanation,
+    Facets,
     Filters,
     Hit,
     IndexedFolder,
@@ -34,13 +36,15 @@ from cotag.library.scoring.scores import Scoring
 from cotag.library.scoring.snapshot import Snapshot
 from cotag.library.search.query import parse
 from cotag.library.search.searching import SearchRequest
-from cotag.library.store import files, items, lock, places
+from cotag.library.store import files, items, lock, metadata, places
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.database import DERIVED, NotFound, Store, library_folder
 from cotag.library.store.derived import Derived
+from cotag.library.store.filters import count_undated
 from cotag.library.store.lists import sizes
 from cotag.library.store.settings import MODEL
 from cotag.library.vocabulary import Source, read_change
+from cotag.metadata.records import Metadata
 from cotag.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -111,6 +115,11 @@ class Library:
         if speech_model is not None:
             choose_speech_model(self._store, speech_model)
         refresher = ScoreRefresher(self._store, self._snapshot, change, progress)
+
+        def on_stage() -> None:
+            if self._label_from_keywords():
+                self._refresh_scores(progress)
+
         return index_files(
             self._store,
             None if paths is None else _listed(paths),
@@ -122,6 +131,7 @@ class Library:
             progress=progress,
             on_items=refresher.on_items,
             on_pictures=refresher.finish,
+            on_stage=on_stage,
         )
 
     def stop_indexing(self) -> bool:
@@ -181,6 +191,14 @@ class Library:
         with self._snapshot() as snapshot:
             return search.run(snapshot, offset, top)
 
+    def facets(self) -> Facets:
+        """The folders, places, cameras and dates that the filters can choose from."""
+        return metadata.facets(self._store)
+
+    def undated(self, filters: Filters) -> int:
+        """How many files the `since` and `until` of some filters leave out for having no date."""
+        return count_undated(self._store, filters)
+
     def concept_named(self, query: str) -> str | None:
         """The concept that a query names, by its name or a synonym."""
         words = parse(query)
@@ -230,6 +248,19 @@ class Library:
             return found[number]
         raise NotFound(f"the library has no file {number}")
 
+    def copied_files(self) -> list[MediaFile]:
+        """The files that have `copies`."""
+        return files.copied(self._store)
+
+    def metadata(self, file: int) -> Metadata:
+        """What a file and its sidecars said when it was last indexed."""
+        return metadata.of_file(self._store, self.file(file).number)
+
+    def item_count(self) -> int:
+        """How many items the library holds."""
+        with self._snapshot() as snapshot:
+            return len(snapshot.catalogue)
+
     def thumbnail(self, id: str) -> bytes:
         """An item's keyframe, as a small JPEG."""
         with self._store.reading():
@@ -263,7 +294,9 @@ class Library:
 
     def teach(self, name: str, examples: Iterable[str] = ()) -> LabelReport:
         """Add a concept from its name, the ids of a few items that show it, or both."""
-        return batches.teach(self._store, name, _listed(examples))
+        report = batches.teach(self._store, name, _listed(examples))
+        self._label_from_keywords()
+        return report
 
     def label(self, labels: Any, *, progress: Progress = silent) -> LabelReport:
         """Import a label table, from a file or a frame, and learn from it."""
@@ -275,7 +308,9 @@ class Library:
 
     def undo(self, batch: int | None = None) -> LabelReport:
         """Take back an import, a correction or a new concept, by default the latest."""
-        return batches.undo(self._store, batch)
+        report = batches.undo(self._store, batch)
+        self._label_from_keywords()
+        return report
 
     def label_table(self) -> "pl.DataFrame":
         """All labels in force, in the form that `label` imports whole into any library."""
@@ -317,7 +352,12 @@ class Library:
                 done = [work(snapshot.scoring, live)] if len(live) else []
             yield from done
 
+    def _label_from_keywords(self) -> bool:
+        with self._store.writing(), self._snapshot() as snapshot:
+            return label_from_keywords(self._store, snapshot.vocabulary)
+
     def _refresh_scores(self, progress: Progress = silent) -> None:
+        self._label_from_keywords()
         with self._snapshot() as snapshot:
             snapshot.refresh_scores(progress)
 

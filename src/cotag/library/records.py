@@ -1,10 +1,15 @@
 """What a library takes and returns."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal
+
+from cotag.errors import CotagError
+from cotag.media.timecode import Timebase, nominal_rate
+from cotag.media.video_format import VideoFormat
 
 Kind = Literal["photo", "video", "sound"]
 Edge = tuple[str, str, float]
@@ -18,6 +23,7 @@ class Copy:
     id: str
     path: Path
     online: bool
+    changed: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class MediaFile:
     width: int
     height: int
     recorded: str | None
-    """ISO 8601, as the camera's clock showed it."""
+    """ISO 8601 on the local clock; a year, a month or a day if no more is known."""
     duration: Fraction | None = None
     rate: Fraction | None = None
     codec: str | None = None
@@ -44,6 +50,23 @@ class MediaFile:
     audio_rate: int = 0
     copies: tuple[Copy, ...] = field(default=(), kw_only=True)
     """All its places if it has several, first the one with its id."""
+    format: VideoFormat | None = None
+    changed: bool = False
+    """Whether it lies at `path` with another size or time than it was indexed with."""
+
+    def start_timecode(self) -> tuple[Timebase, int]:
+        """How a video's frames are counted, and the number of its first."""
+        track_rate = self.format.timecode_rate if self.format else None
+        return Timebase.reading(self.timecode, nominal_rate(self.rate or Fraction(25)), track_rate)
+
+    def timecode_at(self, seconds: float | None) -> str | None:
+        """The source timecode at a time in a video, from zero if the file states none."""
+        if seconds is None or self.kind != "video":
+            return None
+        timebase, origin = self.start_timecode()
+        shown = timebase.smpte()
+        frame = origin + round(Fraction(seconds) * timebase.rate)
+        return shown.timecode(round(frame * shown.rate / timebase.rate) % (24 * shown.hour))
 
 
 @dataclass(frozen=True)
@@ -62,6 +85,11 @@ class Hit:
     @property
     def path(self) -> Path:
         return self.file.path
+
+    @property
+    def timecode(self) -> str | None:
+        """The source timecode of its first frame, if its file has timecode."""
+        return self.file.timecode_at(self.start) if self.file.timecode else None
 
 
 @dataclass(frozen=True)
@@ -86,15 +114,62 @@ class TaggedItem:
 
 @dataclass(frozen=True)
 class Filters:
-    """Limits on a search. `since` and `until` are recording dates, both included."""
+    """Limits on a search.
+
+    `since` and `until` are recording dates, both included: a `date`, or text such as "2016",
+    "2016-07" or "2016-07-14". `camera` is some words of a camera's name, and `place` a town, a
+    region or a country, or several of them with commas.
+    """
 
     folder: Path | None = None
     kind: Kind | None = None
-    since: date | None = None
-    until: date | None = None
+    since: date | str | None = None
+    until: date | str | None = None
     min_duration: float | None = None
     max_duration: float | None = None
     per_file: int | None = None
+    min_score: float | None = None
+    min_rating: int | None = None
+    camera: str | None = None
+    place: str | None = None
+
+    def __post_init__(self) -> None:
+        for day in filter(None, (self.since, self.until)):
+            date_prefix(day)
+
+
+def date_prefix(day: date | str) -> str:
+    """A day, a month or a year as ISO 8601 starts it.
+
+    >>> date_prefix("2016-7"), date_prefix(date(1965, 7, 14))
+    ('2016-07', '1965-07-14')
+    """
+    if isinstance(day, date):
+        return day.isoformat()[:10]
+    for form, length in (("%Y-%m-%d", 10), ("%Y-%m", 7), ("%Y", 4)):
+        with suppress(ValueError):
+            return datetime.strptime(str(day).strip(), form).isoformat()[:length]
+    raise CotagError(f'"{day}" is not a date; write it as 2016, 2016-07 or 2016-07-14')
+
+
+def undated_note(count: int) -> str:
+    """What to tell a user of the number from `Library.undated`."""
+    files = "1 file has no date and was" if count == 1 else f"{count:,} files have no date and were"
+    return f"{files} left out."
+
+
+@dataclass(frozen=True)
+class Facets:
+    """The values that a library's files have for the filters, each with its number of files."""
+
+    folders: dict[Path, int]
+    """Those that hold media themselves, in order of name."""
+    places: dict[str, int]
+    """As `Paris, Île-de-France, France`, the commonest first."""
+    cameras: dict[str, int]
+    first_date: str | None
+    last_date: str | None
+    undated: int
 
 
 @dataclass(frozen=True)

@@ -123,20 +123,6 @@ def test_timecode_reel_and_sound(tmp_path):
     assert (info.audio_channels, info.audio_rate, info.duration) == (2, 48_000, 10 / rate)
 
 
-@pytest.mark.parametrize(
-    ("tags", "expected"),
-    [
-        ({"creation_time": "2020-05-06T07:08:09Z"}, "2020-05-06T07:08:09"),
-        ({"com.apple.quicktime.creationdate": "2020-05-06T09:08:09+0200"}, "2020-05-06T09:08:09"),
-        ({}, None),
-    ],
-)
-def test_the_recording_date(tmp_path, tags, expected):
-    options = {"muxer": {"movflags": "use_metadata_tags"}}
-    options["prepare"] = lambda stream: stream.container.metadata.update(tags)
-    assert read(write_shots(tmp_path / "a.mov", [5], **options))[1].info.recorded == expected
-
-
 def test_frames_with_a_palette(tmp_path):
     palette = np.uint8([[255, level, level, level] for level in range(256)])
     frames = [av.VideoFrame.from_ndarray((STILL[..., 0].copy(), palette), "pal8") for _ in range(6)]

@@ -47,18 +47,6 @@ def test_every_orientation_comes_out_upright(tmp_path, suffix, orientation):
     assert kind_of(path) == "photo"
 
 
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".heic"])
-@pytest.mark.parametrize(
-    ("taken", "expected"),
-    [("2021:07:04 18:30:05", "2021-07-04T18:30:05"), ("0000:00:00 00:00:00", None)],
-)
-def test_the_date_is_the_cameras(tmp_path, suffix, taken, expected):
-    exif = Image.Exif()
-    exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: taken}
-    path = saved(tmp_path / f"a{suffix}", UPRIGHT, exif=exif.tobytes())
-    assert read_photo(path, 32).recorded == expected
-
-
 def test_a_large_jpeg_gives_what_a_full_decoding_would(tmp_path):
     large = Image.fromarray(UPRIGHT).resize((3001, 2003))
     photo = read_photo(saved(tmp_path / "a.jpg", large), 224)

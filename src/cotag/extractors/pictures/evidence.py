@@ -49,7 +49,6 @@ class Description:
     kind: str
     width: int
     height: int
-    recorded: str | None
     duration: str | None = None
     rate: str | None = None
     codec: str | None = None

@@ -62,7 +62,6 @@ def _read_photo(send: Send, media: MediaPath, side: int) -> Description:
         "photo",
         photo.width,
         photo.height,
-        photo.recorded,
     )
 
 
@@ -95,7 +94,6 @@ def _read_video(send: Send, media: MediaPath, side: int) -> Description:
             "video",
             info.width,
             info.height,
-            info.recorded,
             str(info.duration),
             str(info.rate),
             info.codec,

@@ -121,12 +121,14 @@ def index_files(
     progress: Progress = silent,
     on_items: Callable[[], None] = lambda: None,
     on_pictures: Callable[[bool], None] = lambda succeeded: None,
+    on_stage: Callable[[], None] = lambda: None,
 ) -> IndexReport:
     """Add the new and changed media under some paths, after any other run has ended.
 
     Without `paths`, those of the indexed folders that are there. Without `model`, a library keeps
     the one it has. `on_items` is called outside any transaction once the first items are stored,
-    and then every `ANNOUNCE_SECONDS` while more arrive; `on_pictures` before the `stages` run.
+    and then every `ANNOUNCE_SECONDS` while more arrive; `on_pictures` before the `stages` run,
+    and `on_stage` after each.
     """
     report = IndexReport()
     try:
@@ -151,6 +153,7 @@ def index_files(
             walked = source_files(store, places.places_of(store, numbers))
             for stage in stages:
                 run_stage(store, stage, walked, machines.readers, report, progress)
+                on_stage()
     except Stopped:
         report.stopped = True
     return report

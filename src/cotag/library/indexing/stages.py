@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cotag.errors import CotagError
+from cotag.extractors.metadata import MetadataEvidence, MetadataExtractor
 from cotag.extractors.names import NameExtractor
 from cotag.extractors.passages import Passage
 from cotag.extractors.protocol import PortableExtractor
@@ -14,7 +15,7 @@ from cotag.extractors.speech.extractor import DEFAULT_MODEL, SpeechExtractor
 from cotag.extractors.subtitles import SubtitleExtractor
 from cotag.extractors.text.extractor import TextExtractor
 from cotag.library.indexing.extraction import Stage
-from cotag.library.store import files, passages
+from cotag.library.store import files, metadata, passages
 from cotag.library.store.database import Store
 from cotag.library.store.settings import SPEECH_MODEL
 
@@ -24,6 +25,7 @@ def stages(store: Store, skip: Collection[str], device: str) -> list[Stage[Any]]
     speech = SpeechExtractor(SPEECH_MODEL.get(store) or DEFAULT_MODEL, device)
     known: list[Stage[Any]] = [
         _of_words("Naming", NameExtractor()),
+        Stage("Reading the metadata of", MetadataExtractor(), _save_metadata, _clear_metadata),
         _of_words("Reading the subtitles of", SubtitleExtractor()),
         _of_words("Reading the text in", TextExtractor(device), costly=True),
         _of_words("Transcribing", speech, costly=True, spared=files.without_sound),
@@ -46,3 +48,14 @@ def _of_words(
 ) -> Stage[list[Passage]]:
     save, clear = (partial(f, extractor=extractor.name) for f in (passages.add, passages.clear))
     return Stage(title, extractor, save, clear, **options)
+
+
+def _save_metadata(store: Store, number: int, evidence: MetadataEvidence) -> None:
+    metadata.save(store, number, evidence.metadata)
+    passages.add(store, number, evidence.passages(), extractor=MetadataExtractor.name)
+    if evidence.video:
+        files.set_format(store, number, evidence.video)
+
+
+def _clear_metadata(store: Store, number: int) -> None:
+    passages.clear(store, number, extractor=MetadataExtractor.name)

@@ -9,9 +9,8 @@ from cotag.library.records import Filters, Hit
 from cotag.library.scoring.order import best, best_capped
 from cotag.library.search.matching import Matches
 from cotag.library.store.catalogue import Catalogue
-from cotag.library.store.filters import passing
+from cotag.library.store.filters import of_files, passing
 from cotag.library.store.settings import Revision
-from cotag.media.walk import canonical
 
 
 def rank(
@@ -41,6 +40,8 @@ def rank(
         longest = np.inf if filters.max_duration is None else filters.max_duration
         fits = (seconds >= (filters.min_duration or 0)) & (seconds <= longest)
         spans, scores = spans[:, fits], scores[fits]
+    if filters.min_score is not None:
+        spans, scores = spans[:, scores >= filters.min_score], scores[scores >= filters.min_score]
     if filters.per_file is None:
         order = best(scores, page.stop)
     else:
@@ -55,14 +56,12 @@ def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:
     """The rows whose files pass the filters."""
     if filters.kind not in (None, "photo", "video", "sound"):
         raise CotagError(f'the kind is "photo", "video" or "sound", not "{filters.kind}"')
-    folder = canonical(filters.folder) if filters.folder else None
-    _, kind, since, until = of_files = folder, filters.kind, filters.since, filters.until
-    if not any(of_files):
+    if not (given := of_files(filters)):
         return catalogue.census.live
 
     def select() -> Mask:
-        numbers = passing(catalogue.store, folder, kind, since, until)
-        return np.isin(catalogue.items["file"], numbers)
+        return np.isin(catalogue.items["file"], passing(catalogue.store, given))
 
-    basis = of_files, catalogue.state, catalogue.store.revision(Revision.PLACES)
+    revisions = [catalogue.store.revision(part) for part in (Revision.PLACES, Revision.METADATA)]
+    basis = given, catalogue.state, revisions
     return catalogue.derived.remember("allowed", basis, select)

@@ -1,5 +1,6 @@
 """The table `files`: one row for each content, however many copies there are."""
 
+import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from cotag.library.records import Copy, Kind, MediaFile
 from cotag.library.store.database import Store, as_list
 from cotag.library.store.places import Place, places_of
 from cotag.library.store.settings import Revision
+from cotag.media.video_format import VideoFormat
 
 PLACELESS = "NOT EXISTS (SELECT 1 FROM places WHERE file = number)"
 
@@ -31,6 +33,12 @@ def insert(store: Store, id: str, description: Description) -> int:
     names, marks = ", ".join(columns), ", ".join("?" * len(columns))
     statement = f"INSERT INTO files ({names}) VALUES ({marks}) RETURNING number"
     return int(store.change(statement, list(columns.values()))[0][0])
+
+
+def set_format(store: Store, number: int, format: VideoFormat) -> None:
+    """Note how a video is stored. The first release counted only one stream of its sound."""
+    row = json.dumps(vars(format), default=str), sum(format.audio_streams), number
+    store.change("UPDATE files SET format = ?, audio_channels = ? WHERE number = ?", row)
 
 
 def number_of(store: Store, fingerprint: str) -> int | None:
@@ -110,18 +118,26 @@ def summaries(store: Store) -> list[FileSummary]:
     return [FileSummary(*row) for row in rows]
 
 
+def copied(store: Store) -> list[MediaFile]:
+    """The files that lie at several places."""
+    with store.reading():
+        numbers = store.column("SELECT file FROM places GROUP BY file HAVING count(*) > 1")
+        return list(media_files(store, numbers).values())
+
+
 def media_files(store: Store, numbers: Iterable[int]) -> dict[int, MediaFile]:
     """The known files among some numbers, each at a place where it lies now if it has one."""
     with store.reading():
         places = places_of(store, numbers)
         rows = store.select(
             "SELECT number, id, kind, width, height, recorded, duration, rate, codec, timecode,"
-            " reel, audio_channels, audio_rate FROM files"
+            " reel, audio_channels, audio_rate, format FROM files"
             " WHERE number IN (SELECT value FROM json_each(?))",
             as_list(places),
         )
     files = {}
     for number, id, kind, width, height, recorded, duration, rate, *rest in rows:
+        codec, timecode, reel, audio_channels, audio_rate, format = rest
         states = {place: place.state() for place in places[number]}
         best = max(states, key=lambda place: (states[place], place.id == id))
         online = states[best][0]
@@ -137,8 +153,14 @@ def media_files(store: Store, numbers: Iterable[int]) -> dict[int, MediaFile]:
             recorded,
             duration and Fraction(duration),
             rate and Fraction(rate),
-            *rest,
+            codec,
+            timecode,
+            reel,
+            audio_channels,
+            audio_rate,
             copies=_copies(id, states) if len(states) > 1 else (),
+            format=format and VideoFormat.from_json(json.loads(format)),
+            changed=online and not states[best][1],
         )
     return files
 
@@ -147,6 +169,7 @@ def _copies(id: str, states: dict[Place, tuple[bool, bool]]) -> tuple[Copy, ...]
     """The place with the file's id comes first. If that one is gone, another answers to the id."""
     first, *others = sorted(states, key=lambda place: (place.id != id, place.id))
     return tuple(
-        Copy(id if place is first else place.id, Path(os.fsdecode(place.path)), states[place][0])
+        Copy(id if place is first else place.id, Path(os.fsdecode(place.path)), on, on and not same)
         for place in (first, *others)
+        for on, same in [states[place]]
     )

@@ -13,6 +13,8 @@ Label = tuple[Stretch, bool | None]
 NamedStretch = tuple[str, str, float | None, float | None]
 """An item's id before its stretch."""
 
+KEYWORDS_BATCH = 0
+"""It holds the labels of keywords. It is older than any other, so the user's own labels win."""
 ITEMS = "SELECT items.id, fingerprint, start, end FROM items JOIN files ON number = file"
 
 
@@ -52,8 +54,9 @@ def new_batch(store: Store, source: str) -> int:
 
 
 def batches(store: Store) -> list[int]:
-    """The numbers of all batches, oldest first."""
-    return store.column("SELECT number FROM batches ORDER BY number")
+    """The numbers of the user's batches, oldest first."""
+    query = "SELECT number FROM batches WHERE number != ? ORDER BY number"
+    return store.column(query, (KEYWORDS_BATCH,))
 
 
 def add(store: Store, batch: int, key: str, labels: Iterable[Label]) -> None:
@@ -64,6 +67,27 @@ def add(store: Store, batch: int, key: str, labels: Iterable[Label]) -> None:
             ((key, *stretch, value, batch) for stretch, value in labels),
         )
         store.bump(labels_revision(key))
+
+
+def set_from_keywords(
+    store: Store, wanted: set[tuple[str, str, float | None, float | None]]
+) -> bool:
+    """Make these keys and stretches the yeses of `KEYWORDS_BATCH`; True if that changes it."""
+    with store.writing():
+        query = "SELECT rowid, concept, fingerprint, start, end FROM labels WHERE batch = ?"
+        held = {row[1:]: row[:1] for row in store.select(query, (KEYWORDS_BATCH,))}
+        gone, new = held.keys() - wanted, wanted - held.keys()
+        if new:
+            store.change(
+                "INSERT OR IGNORE INTO batches VALUES (?, 'keywords', '')", (KEYWORDS_BATCH,)
+            )
+        store.change_many("DELETE FROM labels WHERE rowid = ?", (held[label] for label in gone))
+        store.change_many(
+            f"INSERT INTO labels VALUES (?, ?, ?, ?, 1, {KEYWORDS_BATCH})", sorted(new, key=str)
+        )
+        for key in {label[0] for label in gone | new}:
+            store.bump(labels_revision(key))
+    return bool(gone or new)
 
 
 def add_taught(store: Store, batch: int, key: str, name: str) -> None:
@@ -89,8 +113,9 @@ def drop_batch(store: Store, batch: int) -> tuple[int, int, list[str]]:
         # A concept that this batch added stays for as long as another batch has labels of it.
         store.change(
             "UPDATE taught SET batch = ifnull((SELECT min(batch) FROM labels"
-            " WHERE concept = key AND batch != :batch), batch) WHERE batch = :batch",
-            {"batch": batch},
+            " WHERE concept = key AND batch NOT IN (:batch, :keywords)), batch)"
+            " WHERE batch = :batch",
+            {"batch": batch, "keywords": KEYWORDS_BATCH},
         )
         dropped = store.column("SELECT name FROM taught WHERE batch = ?", (batch,))
         store.change("DELETE FROM batches WHERE number = ?", (batch,))
@@ -111,7 +136,9 @@ def of_concept(store: Store, key: str) -> list[tuple[int, float | None, float | 
 
 def history(store: Store) -> list[tuple[str, int | None, str, float | None, float | None]]:
     """The concept's key, the value and the stretch of every label, oldest first."""
-    return store.select("SELECT concept, value, fingerprint, start, end FROM labels ORDER BY rowid")
+    return store.select(
+        "SELECT concept, value, fingerprint, start, end FROM labels ORDER BY batch, rowid"
+    )
 
 
 def has_labels(store: Store, key: str) -> bool:

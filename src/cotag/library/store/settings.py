@@ -18,6 +18,7 @@ class Revision(StrEnum):
 
     REMOVALS = "removals"
     PLACES = "places"
+    METADATA = "metadata"
     LEXICON = "lexicon"
     LABELS = "labels"
     """Of all concepts at once; `labels_revision` names that of one concept."""
@@ -64,4 +65,8 @@ LEXICON = Setting[tuple[Concept, ...]](
     lambda concepts: list(map(astuple, concepts)),
 )
 GRAPH = Setting[tuple[Edge, ...]]("graph", (), lambda edges: tuple(map(tuple, edges)))
+FIRST_RELEASE_FILES = Setting[int]("first_release_files", 0, int)
+"""The number of the last file that cotag 0.1 indexed."""
+KEYWORDS_LABELLED = Setting[list[int]]("keywords_labelled", [], list)
+"""The revisions that the labels of keywords are in step with."""
 ACTIVITY = Setting[Activity | None]("activity", None, lambda fields: Activity(**fields), asdict)

@@ -1,13 +1,12 @@
 """What a video file says about itself before any frame is decoded."""
 
 import struct
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from fractions import Fraction
 
 import av
-from av.container import InputContainer
+from av.container import Container, InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
@@ -24,7 +23,6 @@ HIGHEST_RATE = 240
 WIDEST_PIXEL = 4
 # FFmpeg's field orders "unknown" and "progressive".
 NOT_INTERLACED = (0, 1)
-DATE_TAGS = ("com.apple.quicktime.creationdate", "creation_time", "date", "modification_date")
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,6 @@ class VideoInfo:
     reel: str | None
     audio_channels: int
     audio_rate: int
-    recorded: str | None
 
 
 @dataclass(frozen=True)
@@ -80,22 +77,32 @@ def orientation(stream: VideoStream) -> Orientation:
     return Orientation(False, a < 0, d < 0)
 
 
+def pixel_aspect(stream: VideoStream) -> Fraction:
+    """A stored pixel's width over its height."""
+    pixel = as_fraction(stream.sample_aspect_ratio)
+    return pixel if 1 / WIDEST_PIXEL <= pixel <= WIDEST_PIXEL else Fraction(1)
+
+
+def audio_streams(container: Container) -> tuple[int, ...]:
+    """The channels of each stream of sound that there is a decoder for."""
+    return tuple(audio.cctx.channels for audio in container.streams.audio if audio.cctx)
+
+
+def lowered(*metadata: Mapping[str, str]) -> dict[str, str]:
+    """Tags by their names in lower case, as valid text. The last of a name counts."""
+    return {
+        key.lower(): value.encode(errors="replace").decode()
+        for tags in metadata
+        for key, value in tags.items()
+    }
+
+
 def describe(container: InputContainer, stream: VideoStream) -> VideoInfo:
     """The properties of a container's main stream. A duration that it does not state is 0."""
-    pixel = as_fraction(stream.sample_aspect_ratio)
-    if not 1 / WIDEST_PIXEL <= pixel <= WIDEST_PIXEL:
-        pixel = Fraction(1)
-    width, height = max(1, round(stream.cctx.width * pixel)), stream.cctx.height
+    width, height = max(1, round(stream.cctx.width * pixel_aspect(stream))), stream.cctx.height
     if orientation(stream).transposed:
         width, height = height, width
-    tags = {
-        key.lower(): value.encode(errors="replace").decode()
-        for metadata in (
-            container.metadata,
-            *(s.metadata for s in (*container.streams.data, stream)),
-        )
-        for key, value in metadata.items()
-    }
+    tags = lowered(container.metadata, *(s.metadata for s in (*container.streams.data, stream)))
     sounds = [audio.cctx for audio in container.streams.audio if audio.cctx]
     return VideoInfo(
         width=width,
@@ -106,9 +113,8 @@ def describe(container: InputContainer, stream: VideoStream) -> VideoInfo:
         codec=stream.cctx.codec.canonical_name,
         timecode=tags.get("timecode"),
         reel=tags.get("reel_name"),
-        audio_channels=sounds[0].channels if sounds else 0,
+        audio_channels=sum(audio_streams(container)),
         audio_rate=sounds[0].sample_rate if sounds else 0,
-        recorded=_recorded(tags),
     )
 
 
@@ -118,13 +124,3 @@ def _rate(stream: VideoStream) -> Fraction:
     if average and (guessed == 2 * average or not 0 < guessed <= HIGHEST_RATE):
         return average
     return guessed or DEFAULT_RATE
-
-
-def _recorded(tags: dict[str, str]) -> str | None:
-    for key in DATE_TAGS:
-        with suppress(KeyError, ValueError):
-            moment = datetime.fromisoformat(tags[key])
-            # A device with no clock writes the start of its epoch.
-            if moment.year > 1970:
-                return moment.replace(tzinfo=None, microsecond=0).isoformat()
-    return None

@@ -12,7 +12,7 @@ import re
 import struct
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -64,7 +64,6 @@ class DecodedPhoto:
     orientation: int = 1
     """As in EXIF."""
     profile: bytes | None = None
-    exif: Image.Exif = field(default_factory=Image.Exif)
     extent: tuple[float, float] | None = None
     """How much of `image` the picture fills, where a JPEG's last row and column are padded."""
 
@@ -141,7 +140,7 @@ def _described(pixels: Image.Image, source: Image.Image, size: tuple[int, int]) 
     with suppress(*DAMAGE):
         exif = source.getexif()
     orientation = exif.get(ExifTags.Base.Orientation, 1)
-    return DecodedPhoto(pixels, size, orientation, source.info.get("icc_profile"), exif)
+    return DecodedPhoto(pixels, size, orientation, source.info.get("icc_profile"))
 
 
 def _preview(file: BinaryIO, image: MpoImagePlugin.MpoImageFile, side: int) -> DecodedPhoto | None:
@@ -195,8 +194,7 @@ def _decode_raw(file: BinaryIO, side: int) -> DecodedPhoto | None:
                 return _as_raw(preview, size, orientation)
             # At half size each square of four sensor cells is one pixel, with no interpolation.
             rgb = raw.postprocess(half_size=min(size) >= 2 * side, use_camera_wb=True, user_flip=0)
-            exif = preview.exif if preview else Image.Exif()
-            return DecodedPhoto(from_samples(rgb), size, orientation, exif=exif)
+            return DecodedPhoto(from_samples(rgb), size, orientation)
         except rawpy.LibRawError as error:
             if preview is None:
                 raise OSError("its sensor data cannot be read, and it has no preview") from error

@@ -1,9 +1,7 @@
 """Reading a photo as a small upright sRGB picture without black bars."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +20,11 @@ SIDEWAYS = (5, 6, 7, 8)
 
 @dataclass(frozen=True)
 class Photo:
-    """A shrunk picture, the upright size of the original, and when it was taken (ISO 8601)."""
+    """A shrunk picture, and the upright size of the original."""
 
     picture: Picture
     width: int
     height: int
-    recorded: str | None
 
 
 def read_photo(path: str | os.PathLike[str], side: int) -> Photo:
@@ -76,22 +73,9 @@ def _finished(decoded: DecodedPhoto, side: int) -> Photo:
     picture.getexif()[ExifTags.Base.Orientation] = decoded.orientation
     picture.info.clear()
     width, height = decoded.size[::-1] if decoded.orientation in SIDEWAYS else decoded.size
-    return Photo(np.array(ImageOps.exif_transpose(picture)), width, height, _recorded(decoded.exif))
+    return Photo(np.array(ImageOps.exif_transpose(picture)), width, height)
 
 
 def _drawn_on_nothing(image: Image.Image) -> bool:
     """Whether any black around the picture is only the backdrop that it was given."""
     return image.mode == "RGBA" and np.asarray(image.crop((0, 0, 1, 1)))[0, 0, 3] == 0
-
-
-def _recorded(exif: Image.Exif) -> str | None:
-    """A date that cannot be read does not cost the picture."""
-    with suppress(*DAMAGE):
-        return _iso(exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal])
-    with suppress(*DAMAGE):
-        return _iso(exif[ExifTags.Base.DateTime])
-    return None
-
-
-def _iso(date: object) -> str:
-    return datetime.strptime(str(date)[:19], "%Y:%m:%d %H:%M:%S").isoformat()
