@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import av
 from av.container import InputContainer
@@ -31,6 +31,7 @@ SHRINKING_CODECS = ("mpeg1video", "mpeg2video")
 HALVINGS = (3, 2)
 
 T = TypeVar("T")
+Packet: TypeAlias = "av.Packet[Stream]"
 
 # A batch is soon done when the reader stops, and all of them outlast the judging of a window.
 BATCH, BATCHES = 16, 24
@@ -61,11 +62,13 @@ class StreamDecoder:
             halvings = next((count for count in HALVINGS if codec.height >> count >= lines), 0)
             codec.options["lowres"] = str(halvings)
 
-    def images(self, *, from_keyframe: bool = False) -> Iterator[tuple[av.VideoFrame, int]]:
-        """Each image from where the container stands, with the number skipped just before it."""
-        codec, packets = self._stream.cctx, self._packets()
-        if from_keyframe:
-            packets = itertools.dropwhile(lambda packet: not packet.is_keyframe, packets)
+    def skip_deblocking(self) -> None:
+        """Leave the blocks in, which no much smaller copy of a frame would show."""
+        self._stream.cctx.options["skip_loop_filter"] = "all"
+
+    def images(self, packets: Iterator[Packet]) -> Iterator[tuple[av.VideoFrame, int]]:
+        """The image of each of the stream's packets, with the number skipped just before it."""
+        codec = self._stream.cctx
         awaited: list[int] = []
         latest = -math.inf
         for packet in itertools.chain(packets, [None]):
@@ -88,7 +91,8 @@ class StreamDecoder:
                     skipped += heapq.heappop(awaited) < image.pts
                 yield with_known_matrix(image), skipped
 
-    def _packets(self) -> Iterator["av.Packet[Stream]"]:
+    def packets(self) -> Iterator[Packet]:
+        """The stream's packets from where the container stands."""
         try:
             for packet in self._container.demux():
                 if packet.pts is not None:
@@ -99,6 +103,12 @@ class StreamDecoder:
                     yield packet
         except av.FFmpegError:
             self.faults += 1
+
+
+def parallel_frames(stream: VideoStream) -> int:
+    """How many of a stream's frames to decode at once, each with a decoder of its own."""
+    fitting = PIXELS_IN_FLIGHT * 4 // (stream.cctx.width * stream.cctx.height)
+    return max(1, min(os.cpu_count() or 1, fitting))
 
 
 def _threads(stream: VideoStream) -> tuple[str, int]:

@@ -14,7 +14,7 @@ from av.container import InputContainer
 from av.format import Flags
 
 from cotag.errors import CotagError
-from cotag.media.decoding.decoder import MAX_FRAME_PIXELS, StreamDecoder
+from cotag.media.decoding.decoder import MAX_FRAME_PIXELS, Packet, StreamDecoder
 from cotag.media.decoding.header import VideoInfo, as_fraction, describe, main_stream, orientation
 from cotag.media.decoding.timestamps import in_order
 from cotag.media.kinds import open_file
@@ -51,6 +51,8 @@ class Video:
         self.container = container
         self.stream = stream
         self.info: VideoInfo = describe(container, stream)
+        self.tick = as_fraction(stream.time_base)
+        """The seconds in one unit of a timestamp."""
         self.orientation = orientation(stream)
         self.decoder = StreamDecoder(container, stream)
         self.cleanup = ExitStack()
@@ -61,17 +63,21 @@ class Video:
         self.origin: Fraction | None = None
         """The time of the first frame on the file's own clock."""
 
-    def frames(self, *, rough: bool = False, sparse: bool = False) -> Iterator[Frame]:
-        """The frames from first to last; an open video gives them once.
+    def frames(
+        self, *, sparse: bool = False, packets: Iterator[Packet] | None = None
+    ) -> Iterator[Frame]:
+        """The frames from first to last, or those of `packets`; an open video gives them once.
 
-        `rough` skips deblocking, which no much smaller copy would show. `sparse` skips frames from
-        which no other is predicted, in files where they can be found again.
+        `sparse` skips frames from which no other is predicted, in files where they can be found
+        again.
         """
-        if rough:
-            self.stream.cctx.options["skip_loop_filter"] = "all"
         if sparse:
             self.decoder.skip_before = math.inf
-        yield from self._timed(self.decoder.images())
+        yield from self._timed(self.decoder.images(packets or self.decoder.packets()))
+        self.finish()
+
+    def finish(self) -> None:
+        """Note that the last frame has been read."""
         if not self.position:
             raise CotagError(f"{self.path}: no frame could be decoded")
         self.damage = self._damage()
@@ -85,7 +91,8 @@ class Video:
         for lead in 0, 1, 4, 16:
             with suppress(av.FFmpegError, StopIteration):
                 self.container.seek(self.stamp(start - lead), stream=self.stream)
-                frames = self._timed(self.decoder.images(from_keyframe=True))
+                packets = itertools.dropwhile(lambda p: not p.is_keyframe, self.decoder.packets())
+                frames = self._timed(self.decoder.images(packets))
                 if (first := next(frames)).start <= start:
                     return itertools.chain([first], frames)
         return None
@@ -96,10 +103,14 @@ class Video:
 
     def stamp(self, time: Fraction) -> int:
         """The timestamp of a time, once the origin is known."""
-        return math.floor((time + (self.origin or 0)) / as_fraction(self.stream.time_base))
+        return math.floor((time + (self.origin or 0)) / self.tick)
+
+    def time(self, stamp: int) -> Fraction:
+        """The time of a timestamp, once the origin is known."""
+        return stamp * self.tick - (self.origin or 0)
 
     def _timed(self, images: Iterator[tuple[av.VideoFrame, int]]) -> Iterator[Frame]:
-        tick = as_fraction(self.stream.time_base)
+        tick = self.tick
         step = max(1, round(1 / (self.info.rate * tick)))
         spliced = Flags.ts_discont in Flags(self.container.format.flags)
         longest_gap = float(LONGEST_GAP / tick) if spliced else math.inf
@@ -169,7 +180,7 @@ class Rereader:
         """The frames that begin strictly between two times; none if they cannot be found."""
         if self._video is None:
             self._video = self._leader.cleanup.enter_context(open_video(self._leader.path))
-            self._video.stream.cctx.options["skip_loop_filter"] = "all"
+            self._video.decoder.skip_deblocking()
         video = self._video
         keyframe = video.stream.index_entries.search_timestamp
         # Going on is quicker than starting again from the same keyframe.

@@ -4,18 +4,17 @@ import itertools
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from cotag.arrays import Picture
-from cotag.media.decoding.decoder import prefetch
 from cotag.media.decoding.video import Frame, Rereader, Video, open_video
 from cotag.media.shots.dissolves import half_spans
+from cotag.media.shots.sampling import Keep, sample_frames
 from cotag.media.shots.similarity import dissimilarity
-from cotag.media.shots.small_frames import ROWS, SAMPLES, FrameShrinker, SmallFrame, halved
+from cotag.media.shots.small_frames import ROWS, SAMPLES, FrameShrinker, MarkedFrame, blank, halved
 from cotag.media.shots.transitions import find_cues, jumps
 
 # Anything briefer, in seconds, is a flash or belongs to a transition.
@@ -31,43 +30,14 @@ SECONDS_AT_ONCE = 20
 HIGHEST_RATE = 60.0
 
 
-@dataclass(slots=True)
-class MarkedFrame:
-    """A frame on its way through the search for shots, which fills in the later fields."""
-
-    start: Fraction
-    end: Fraction
-    count: int
-    """This frame, and those after it that were skipped."""
-    small: SmallFrame
-    picture: Picture | None = None
-    strength: float = 0
-    """How strongly the frame claims to begin a shot."""
-    cut: bool = False
-    blank: bool = False
-    steady: bool = True
-    """Neither blank nor blended, nor part of a flash."""
-    begins_shot: bool = False
-
-
-def mark_boundaries(
-    video: Video,
-    *,
-    rough: bool = True,
-    keep: Callable[[Frame], Picture | None] = lambda frame: None,
-) -> Iterator[MarkedFrame]:
+def mark_boundaries(video: Video, keep: Keep = lambda frame: None) -> Iterator[MarkedFrame]:
     """Decode and judge a video, carrying along the picture that `keep` makes of each frame.
 
     The first frame is not marked as beginning a shot. Every later shot holds `SHORTEST_SHOT`
     seconds of steady frames on end.
     """
-    shrink = FrameShrinker()
-    fresh = (
-        MarkedFrame(frame.start, frame.end, frame.count, shrink(frame.image), keep(frame))
-        for frame in video.frames(rough=rough, sparse=True)
-    )
     rate = min(float(video.info.rate), HIGHEST_RATE)
-    judged = _with_boundaries(_with_cues(prefetch(fresh, video.cleanup), rate))
+    judged = _with_boundaries(_with_cues(sample_frames(video, keep), rate))
     rereader, previous = Rereader(video), next(judged)
     for marked in judged:
         if marked.begins_shot and marked.cut and previous.count > 1:
@@ -90,18 +60,34 @@ def _find_cut(before: MarkedFrame, after: MarkedFrame, between: list[Frame]) -> 
         after.count += len(moved)
 
 
-def _with_cues(fresh: Iterator[MarkedFrame], rate: float) -> Iterator[MarkedFrame]:
+def _with_cues(frames: Iterator[MarkedFrame], rate: float) -> Iterator[MarkedFrame]:
+    """Find cues in each run of frames between two stretches that were skipped as uneventful."""
+    for first in frames:
+        if first.uneventful:
+            first.blank = bool(blank(first.small[None])[0])
+            first.steady = not first.blank
+            yield first
+        else:
+            yield from _in_windows(_run(first, frames), rate)
+
+
+def _run(first: MarkedFrame, frames: Iterator[MarkedFrame]) -> Iterator[MarkedFrame]:
+    for marked in itertools.chain([first], frames):
+        yield marked
+        if marked.uneventful:
+            return
+
+
+def _in_windows(run: Iterator[MarkedFrame], rate: float) -> Iterator[MarkedFrame]:
     """Find cues a window at a time; windows overlap so that each frame has its surroundings."""
     margin = 2 * half_spans(rate)[-1]
     size = math.ceil(SECONDS_AT_ONCE * rate) + 3 * margin
     window: list[MarkedFrame] = []
     done = 0
     while True:
-        window += itertools.islice(fresh, size - len(window))
+        window += itertools.islice(run, size - len(window))
         last = len(window) < size
-        wanted = slice(done, len(window) - (0 if last else margin))
-        if window:
-            yield from _cued(window, wanted, rate)
+        yield from _cued(window, slice(done, len(window) - (0 if last else margin)), rate)
         if last:
             return
         window, done = window[-2 * margin :], margin
@@ -110,11 +96,14 @@ def _with_cues(fresh: Iterator[MarkedFrame], rate: float) -> Iterator[MarkedFram
 def _cued(window: list[MarkedFrame], wanted: slice, rate: float) -> Iterator[MarkedFrame]:
     """The `wanted` frames of a window, with their cues filled in."""
     # A frame that stays on screen, like a slide, is repeated so that it is not taken for movement.
+    # So are the outer frames, which gives room to a dissolve that fills its run.
     repeats = [HELD_REPEATS if marked.end - marked.start > HELD else 1 for marked in window]
+    repeats[0] = repeats[-1] = HELD_REPEATS
     places = np.cumsum([0, *repeats]).tolist()
     stack = np.stack([marked.small for marked in window]).repeat(repeats, axis=0)
     # With frames skipped or held, fewer are decoded in a second than the rate says.
-    decoded = min(rate, len(stack) / float(window[-1].end - window[0].start))
+    seconds = float(window[-1].start - window[0].start)
+    decoded = min(rate, places[-2] / seconds) if seconds else rate
     first = places[wanted.start]
     cues = list(find_cues(stack, decoded, slice(first, places[wanted.stop])))
     for marked, place in zip(window[wanted], places[wanted], strict=True):
@@ -185,6 +174,7 @@ def find_shots(path: str | os.PathLike[str]) -> list[Shot]:
 def read_shots(video: Video) -> Iterator[Shot]:
     """The shots of an open video, which afterwards tells of any damage."""
     video.decoder.shrink(SAMPLES * ROWS)
+    video.decoder.skip_deblocking()
     start, first, count = Fraction(0), 0, 0
     for marked in mark_boundaries(video):
         if marked.begins_shot:

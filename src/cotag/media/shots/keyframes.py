@@ -1,6 +1,7 @@
 """Making and choosing a part's keyframe, and knowing one that has been seen before."""
 
 import math
+import threading
 from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
@@ -14,8 +15,7 @@ from cotag.arrays import Picture
 from cotag.media.decoding.rendering import FrameRenderer
 from cotag.media.decoding.video import Video
 from cotag.media.framing import OVERLAY, picture_bars, shrunk
-from cotag.media.shots.boundaries import MarkedFrame
-from cotag.media.shots.small_frames import halved
+from cotag.media.shots.small_frames import MarkedFrame, halved
 
 MOST_CANDIDATES = 24
 # The keyframe is the sharpest of this share of the candidates, those most typical of the part.
@@ -27,8 +27,11 @@ THUMBNAIL_SIZE = (96, 54)
 LARGEST_DIFFERENCE, MEAN_DIFFERENCE = 14, 2.0
 
 
-class KeyframeRenderer:
-    """Makes a video's frames into pictures without black bars, with a shorter side of `side`."""
+class KeyframeRenderer(threading.local):
+    """Makes a video's frames into pictures without black bars, with a shorter side of `side`.
+
+    Each thread that calls it has scalers of its own.
+    """
 
     def __init__(self, video: Video, side: int) -> None:
         self._size, self._side = (video.info.width, video.info.height), side

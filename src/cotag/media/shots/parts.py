@@ -1,5 +1,6 @@
 """Splitting shots into parts where the picture changes, each with its keyframe."""
 
+import math
 import statistics
 from collections import deque
 from collections.abc import Iterator
@@ -12,11 +13,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cotag.arrays import Picture
 from cotag.media.decoding.video import Frame, Video
 from cotag.media.framing import shrunk
-from cotag.media.shots.boundaries import SHORTEST_SHOT, MarkedFrame, mark_boundaries
+from cotag.media.shots.boundaries import SHORTEST_SHOT, mark_boundaries
 from cotag.media.shots.keyframes import KeyframeCandidates, KeyframeRenderer, RepeatFinder
 from cotag.media.shots.small_frames import (
     COLUMNS,
     ROWS,
+    MarkedFrame,
     SmallFrame,
     camera_shift,
     halved,
@@ -71,8 +73,9 @@ def read_parts(video: Video, side: int) -> Iterator[Part]:
         on_tick = -frame.start % SHORTEST_SHOT < frame.end - frame.start
         return render(frame.image) if on_tick else None
 
-    judged = mark_boundaries(video, rough=height < ROUGH_SCALE * video.info.height, keep=sample)
-    for shot, start, end, candidates in _stretches(judged):
+    if height < ROUGH_SCALE * video.info.height:
+        video.decoder.skip_deblocking()
+    for shot, start, end, candidates in _stretches(mark_boundaries(video, sample)):
         key_time, picture = candidates.best()
         yield Part(shot, start, end, key_time, picture, repeats.find(picture))
 
@@ -140,10 +143,12 @@ class ChangeDetector:
         drift, turned = novelty(first.small, sample.small)
         recent = self._recent[0]
         event = drift if recent is first else novelty(recent.small, sample.small)[0]
-        self._seen += 1
+        # A sample that stands for skipped frames counts as those that they would have given.
+        weight = min(HISTORY, math.ceil((sample.end - sample.start) / SHORTEST_SHOT))
+        self._seen += weight
         stands_out = drift > self._limit(self._drifts) or event > self._limit(self._events)
-        self._drifts.append(drift)
-        self._events.append(event)
+        self._drifts.extend([drift] * weight)
+        self._events.extend([event] * weight)
         return stands_out or turned > TURNED_AWAY
 
     def _limit(self, history: deque[float]) -> float:

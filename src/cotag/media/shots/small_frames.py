@@ -1,5 +1,7 @@
 """Frames shrunk to 64 × 36, on which shots and parts are judged."""
 
+from dataclasses import dataclass
+from fractions import Fraction
 from typing import TypeAlias
 
 import av
@@ -7,7 +9,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, VideoReformatter
 from numpy.typing import NDArray
 
-from cotag.arrays import Floats, Mask
+from cotag.arrays import Floats, Mask, Picture
 from cotag.media.framing import OVERLAY, find_bars
 
 SmallFrame: TypeAlias = NDArray[np.uint8]
@@ -21,6 +23,27 @@ BLACK, WHITE = 32, 225
 TAPER = np.sqrt(
     np.outer(np.hanning(ROWS + 2)[1:-1], np.hanning(COLUMNS + 2)[1:-1]), dtype=np.float32
 )
+
+
+@dataclass(slots=True)
+class MarkedFrame:
+    """A frame on its way through the search for shots, which fills in the later fields."""
+
+    start: Fraction
+    end: Fraction
+    count: int
+    """This frame, and those after it that were skipped."""
+    small: SmallFrame
+    picture: Picture | None = None
+    uneventful: bool = False
+    """The frames after it were skipped because no transition lies there."""
+    strength: float = 0
+    """How strongly the frame claims to begin a shot."""
+    cut: bool = False
+    blank: bool = False
+    steady: bool = True
+    """Neither blank nor blended, nor part of a flash."""
+    begins_shot: bool = False
 
 
 class FrameShrinker:
