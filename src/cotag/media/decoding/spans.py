@@ -81,14 +81,15 @@ class SpanReader:
     def spans(self) -> Iterator[Span]:
         """The spans in order. Their packets are held until `release` is called for each."""
         groups: list[Group] = []
+        before = 0
         for group in self._groups():
             seconds = self._seconds(groups[0][0], group[0]) if groups else 0
+            if seconds > LONGEST_SPAN:
+                return
             # Short groups are joined, but not across an intra frame that is out of step: a cut.
-            if groups and (seconds >= SHORTEST_SPAN or len(group) != len(groups[0])):
-                if seconds > LONGEST_SPAN:
-                    return
+            if groups and (seconds >= SHORTEST_SPAN or not before == len(groups[0]) == len(group)):
                 yield _span(groups, group)
-                groups = []
+                before, groups = len(groups[-1]), []
             groups.append(group)
         if self._ended:
             yield _span(groups, None)
