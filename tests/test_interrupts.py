@@ -1,16 +1,28 @@
+import signal
 import time
+from contextlib import suppress
 
 import pytest
 
 from cotag.interrupts import keeping_interrupts
 
 
-def test_ctrl_c_during_a_finaliser_is_raised_after_it():
-    class Interrupted:
-        def __del__(self):
-            raise KeyboardInterrupt
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
 
+
+def careless_import():
+    with suppress(BaseException):
+        signal.raise_signal(signal.SIGINT)
+
+
+@pytest.mark.parametrize("discard", [Finalised, careless_import])
+def test_a_discarded_ctrl_c_is_raised_again(discard):
+    # A test run in the background inherits a handler that ignores the signal.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt), keeping_interrupts():
-        Interrupted()
+        discard()
         for _ in range(1000):
             time.sleep(0.01)
+    assert signal.signal(signal.SIGINT, inherited) is signal.default_int_handler
