@@ -91,6 +91,19 @@ def test_a_read_only_library_opens_whole_and_stays_as_it_is(folder, monkeypatch)
     assert (folder / "library.db").read_bytes() == before
 
 
+def test_the_copies_of_an_older_library_get_ids(folder):
+    with closing(sqlite3.connect(folder / "library.db")) as db, db:
+        for path, name in [(b"/backup/a.jpg", "a.jpg"), (b"/archive/old/a.jpg", "old/a.jpg")]:
+            db.execute("INSERT INTO places VALUES (?, ?, 1, x'2f', 1, 1)", (path, name))
+    with Library(folder) as library:
+        copies = library.item("old/a.jpg").file.copies
+    assert {copy.id: str(copy.path) for copy in copies} == {
+        "a.jpg": "/archive/a.jpg",
+        "copy-2/a.jpg": "/backup/a.jpg",
+        "old/a.jpg": "/archive/old/a.jpg",
+    }
+
+
 def dump(folder):
     Store(folder, create=False).close()
     with closing(sqlite3.connect(folder / "library.db")) as db:

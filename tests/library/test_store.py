@@ -84,3 +84,9 @@ def test_a_users_own_derived_folder_is_not_taken_over(tmp_path):
     with pytest.raises(CotagError, match="would delete"):
         Store(tmp_path, create=True)
     assert [path.name for path in tmp_path.iterdir()] == ["derived"]
+
+
+def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(CotagError, match=r"needs SQLite 3\.35"):
+        Store(tmp_path, create=True)

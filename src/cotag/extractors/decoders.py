@@ -140,16 +140,19 @@ def _write(pipe: IO[bytes], message: object) -> None:
 
 def _serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    requests = queue.SimpleQueue[Any]()
-    # Native decoders print warnings, which would garble the answers and the progress bars.
-    for stream in (sys.stdout, sys.stderr):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    questions, requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), queue.SimpleQueue[Any]()
+    # Native decoders print warnings, which would garble the answers and the progress bars. On
+    # Windows, loading a library can hang while another thread waits on standard input.
+    for descriptor in range(3):
+        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    # Windows has no sessions, and sends Ctrl-C to every process of the console.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def listen() -> None:
         # The pipe closes when the parent dies, even while the main thread is stuck.
         try:
             while True:
-                requests.put(pickle.load(sys.stdin.buffer))
+                requests.put(pickle.load(questions))
         finally:
             os._exit(1)
 

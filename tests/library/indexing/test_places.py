@@ -1,13 +1,15 @@
 import os
 import shutil
 from fractions import Fraction
+from pathlib import PureWindowsPath
+from types import SimpleNamespace
 
 import pytest
 
 from cotag.errors import CotagError
 from cotag.library import overview
 from cotag.library.indexing import relocation
-from cotag.library.store import files
+from cotag.library.store import files, places
 from cotag.library.store.database import NotFound
 from tests.library.fakes import write_photo
 from tests.library.indexed import add_label, colours, contents, index, labelled, paths
@@ -89,3 +91,21 @@ def test_a_folder_that_became_a_link_can_be_relinked_and_removed_by_its_old_name
     media.symlink_to(media.rename(media.with_name("new")))
     assert relocation.relink(store, media, media.with_name("new")) == 3
     assert relocation.remove(store, [media]) == 3
+
+
+@pytest.mark.parametrize(
+    ("disk", "present", "needed"),
+    [
+        ("E:\\", [], "E:\\"),
+        ("\\\\nas\\film\\", [], "\\\\nas\\film\\"),
+        ("E:\\", ["E:\\"], "E:\\2019"),
+    ],
+)
+def test_windows_names_an_unplugged_drive_or_share_or_the_missing_folder(
+    monkeypatch, disk, present, needed
+):
+    windows = SimpleNamespace(ismount=lambda _: True, lexists=lambda at: os.fsdecode(at) in present)
+    monkeypatch.setattr(places, "Path", PureWindowsPath)
+    monkeypatch.setattr(places, "os", SimpleNamespace(path=windows, fsdecode=os.fsdecode))
+    place = places.Place(f"{disk}2019\\trip\\a.mov".encode(), "a.mov", disk.encode(), 1, 1, "a.mov")
+    assert place.needs() == needed

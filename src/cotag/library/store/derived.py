@@ -168,4 +168,6 @@ def _claim(path: Path) -> None:
     """Make room for a basis by deleting the others of its slot."""
     path.parent.mkdir(parents=True, exist_ok=True)
     for other in set(path.parent.glob("[!.]*")) - {path}:
-        other.unlink(missing_ok=True)
+        # Windows keeps a file that a process has mapped; a later claim takes it.
+        with suppress(OSError):
+            other.unlink()
