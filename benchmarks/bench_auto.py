@@ -3,9 +3,11 @@
 import sys
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import polars as pl
+from scipy.special import logit, softmax
 
 import cotag
 from benchmarks.score_tables import resampled
@@ -15,7 +17,7 @@ from cotag.metrics import mean_average_precision
 ZERO_SHOT = "coco-siglip", "corel5k-siglip"
 TRAINED = "coco-svm", "corel5k-svm", "jamendo-vggish", "jamendo-ensemble", "voc-yolo"
 SETS = *ZERO_SHOT, *TRAINED, "desed-frames"
-DRAWS = 20
+DRAWS, SMALL_DRAWS = 20, 300
 DRAWN_ROWS = 1000
 TRAIN_ITEMS, ITEMS, PEER_CONCEPTS = 40_000, 79_484, 12
 
@@ -110,6 +112,30 @@ def floors():
     table(title, ["set", *cases, "5 concepts, no labels"], rows)
 
 
+def small_table(test, softmaxed, random):
+    """30 to 400 items, at random or of one subject, and 20 to 120 concepts, at random or akin."""
+    logits = test.scores if test.scores.min() < 0 else logit(test.scores.clip(1e-6, 1 - 1e-6))
+    subject = random.choice(np.argsort(-test.labels.sum(axis=0))[:10])
+    rows = np.flatnonzero((test.labels[:, subject] == 1) | (random.random() < 0.5))
+    rows = random.permutation(rows)[: random.choice([30, 50, 100, 200, 400])]
+    likeness = np.corrcoef(logits[:400].T)[subject]
+    columns = np.argsort(-likeness if random.random() < 0.3 else random.random(len(likeness)))
+    whole = Half(softmax(logits, axis=1) if softmaxed else test.scores, test.labels, {})
+    return whole.rows(rows).columns(columns[: random.choice([20, 30, 40, 60, 80, 120])])
+
+
+def small_tables():
+    rows = []
+    for name, softmaxed in product((*ZERO_SHOT, *TRAINED[:4]), (False, True)):
+        random, test = np.random.default_rng(0), half(name, "test")
+        draws = (small_table(test, softmaxed, random) for _ in range(SMALL_DRAWS))
+        found = np.array([gain(draw, refine(draw)) for draw in draws if draw.labels.any()])
+        cells = f"{found.mean():+.1f}", f"{found.min():+.1f}", np.sum(found < -3)
+        rows.append([name + ", softmax" * softmaxed, *cells])
+    title = f"Small tables without labels: gain in {SMALL_DRAWS} draws, percent"
+    table(title, ["set", "mean", "worst", "draws that lose over 3"], rows)
+
+
 def large_job():
     (train, labels), (scores, _) = resampled(TRAIN_ITEMS), resampled(ITEMS, seed=1)
     cotag.refine(scores, train_scores=train, train_labels=labels)
@@ -140,6 +166,6 @@ def cost():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (gains, floors, cost, large_job)}
-    for name in sys.argv[1:] or ["gains", "floors", "cost"]:
+    parts = {part.__name__: part for part in (gains, floors, small_tables, cost, large_job)}
+    for name in sys.argv[1:] or ["gains", "floors", "small_tables", "cost"]:
         parts[name]()

@@ -20,6 +20,11 @@ class AutoRefiner(Refiner, Auto):
     ----------
     graph : array, concepts × concepts, optional
         Edge weights, negative where concepts exclude each other.
+
+    Examples
+    --------
+    >>> AutoRefiner().fit([[0.9, 0.8], [0.1, 0.3]]).summary()
+    'Without labels the scores stay as they are: there are fewer than 16 concepts.'
     """
 
     def summary(self) -> str:
@@ -84,6 +89,12 @@ class AdaptiveDiffusion(Refiner, DASD):
         As for `SemanticDiffusion`.
     beta : float
         Step size of the graph's adaptation.
+
+    Examples
+    --------
+    >>> refiner = AdaptiveDiffusion(graph=[[0, 1], [1, 0]], beta=0.5, iterations=1).fit([[1, 1]])
+    >>> refiner.adapted_graph([[0.5, 0.5]]).round(2).tolist()
+    [[0.0, 1.5], [1.5, 0.0]]
     """
 
     def adapted_graph(self, X: Any) -> Floats:
@@ -133,11 +144,31 @@ class LogisticRefiner(Refiner, Logistic):
         How the models read the scores.
     cost : float
         scikit-learn's C: the weight of the loss against ½‖w‖².
+
+    Examples
+    --------
+    >>> scores, labels = [[0.5, 0.9], [0.5, 0.1]], [[1, 1], [0, 0]]
+    >>> refined = LogisticRefiner(halves=False).fit(scores, labels).transform(scores)
+    >>> bool(refined[0, 0] > refined[1, 0])
+    True
     """
 
 
 class LinearSVMRefiner(Refiner, LinearSVM):
-    """A linear SVM for each concept, on all concepts' scores. Parameters as `LogisticRefiner`."""
+    """A linear SVM for each concept, on all concepts' scores.
+
+    Parameters
+    ----------
+    inputs, halves, fuse, standardise, scale, cost
+        As for `LogisticRefiner`.
+
+    Examples
+    --------
+    >>> scores, labels = [[0.5, 0.9], [0.5, 0.1]], [[1, 1], [0, 0]]
+    >>> refined = LinearSVMRefiner(halves=False).fit(scores, labels).transform(scores)
+    >>> bool(refined[0, 0] > refined[1, 0])
+    True
+    """
 
 
 class RbfSVMRefiner(Refiner, RbfSVM):
@@ -149,6 +180,13 @@ class RbfSVMRefiner(Refiner, RbfSVM):
         As for `LogisticRefiner`.
     gamma : float, optional
         The kernel is exp(−γ‖x − x′‖²). Default: 1 / (inputs × their variance).
+
+    Examples
+    --------
+    >>> scores, labels = [[0.5, 0.9], [0.5, 0.1]], [[1, 1], [0, 0]]
+    >>> refined = RbfSVMRefiner(halves=False).fit(scores, labels).transform(scores)
+    >>> bool(refined[0, 0] > refined[1, 0])
+    True
     """
 
 

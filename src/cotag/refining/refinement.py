@@ -88,7 +88,10 @@ class Refinement:
     def explain(self, item: str | int, concept: str | int) -> ScoreExplanation:
         """Which concepts raised or lowered an item's score under `auto`.
 
-        `item` is an id and `concept` a name; in a bare matrix both are numbers, from 0.
+        Parameters
+        ----------
+        item, concept : str or int
+            An id and a name; in a bare matrix a row and a column, from 0.
         """
         if self.fitted.method != "auto":
             raise CotagError(f"only auto explains a score, and the method is {self.fitted.method}")
@@ -110,7 +113,13 @@ class Refinement:
         return self.table.refined(self.table_refiner)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the refined scores. A large Parquet table is never in memory whole."""
+        """Write the refined scores. A large Parquet table is never in memory whole.
+
+        Parameters
+        ----------
+        path : path
+            Its name tells the format: `.csv`, `.tsv`, `.parquet` or `.npy`.
+        """
         self.table.write(self.table_refiner, Path(path), self.inputs)
 
     def save(self, path: str | os.PathLike[str]) -> None:

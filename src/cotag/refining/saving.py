@@ -28,12 +28,37 @@ class FittedRefiner:
 
 
 def save_refiner(refiner: "Refiner", path: str | os.PathLike[str]) -> None:
-    """Save a fitted transformer for `load_refiner` and `cotag refine --refiner`."""
+    """Save a fitted transformer for `load_refiner` and `cotag refine --refiner`.
+
+    Parameters
+    ----------
+    refiner : Refiner
+        Any fitted transformer of `cotag.context`.
+    path : path
+        A new file, or a saved refiner to replace.
+
+    Examples
+    --------
+    >>> from cotag.context import SemanticDiffusion
+    >>> save_refiner(SemanticDiffusion(alpha=0.1).fit([[0.9, 0.8], [0.1, 0.3]]), "sd.refiner")
+    >>> load_refiner("sd.refiner")
+    SemanticDiffusion(alpha=0.1)
+    """
     save_tree(as_fitted(refiner), Path(path))
 
 
 def load_refiner(path: str | os.PathLike[str]) -> "Refiner":
-    """The fitted transformer that `save_refiner` or `cotag refine --save` saved."""
+    """The fitted transformer that `save_refiner` or `cotag refine --save` saved.
+
+    Parameters
+    ----------
+    path : path
+        A file from this or any earlier release. Loading runs no code from it.
+
+    Examples
+    --------
+    >>> load_refiner("street.refiner").transform(scores)  # doctest: +SKIP
+    """
     from cotag.context.transformers import TRANSFORMERS
 
     fitted = as_fitted(path)

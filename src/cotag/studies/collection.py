@@ -22,7 +22,7 @@ SUFFIXES = (".parquet", ".csv", ".tsv")
 
 
 @dataclass(frozen=True, eq=False)
-class Half:
+class ScoredItems:
     """Scores, with labels in the same shape and perhaps an embedding a row."""
 
     scores: ScoreTable
@@ -39,18 +39,18 @@ class Half:
         """The labels under their ids and names."""
         return LabelTable(self.scores.ids, self.scores.concepts, self.labels)
 
-    def take(self, rows: Ints) -> "Half":
+    def take(self, rows: Ints) -> "ScoredItems":
         """These items only."""
         embeddings = None if self.embeddings is None else self.embeddings[rows]
-        return Half(self.scores.take(rows), self.labels[rows], embeddings)
+        return ScoredItems(self.scores.take(rows), self.labels[rows], embeddings)
 
-    def select(self, columns: Ints) -> "Half":
+    def select(self, columns: Ints) -> "ScoredItems":
         """These concepts only."""
         concepts = tuple(self.scores.concepts[at] for at in columns.tolist())
         scores = replace(self.scores, concepts=concepts, values=self.scores.values[:, columns])
-        return Half(scores, self.labels[:, columns], self.embeddings)
+        return ScoredItems(scores, self.labels[:, columns], self.embeddings)
 
-    def refined_ap(self, method: str, train: "Half | None" = None, **options: Any) -> Floats:
+    def refined_ap(self, method: str, train: "ScoredItems | None" = None, **options: Any) -> Floats:
         """Each concept's AP after `cotag.refine`, which never sees this half's labels."""
         if train is not None:
             options |= {"train_scores": train.scores, "train_labels": train.label_table}
@@ -60,16 +60,16 @@ class Half:
 
 
 @dataclass(frozen=True, eq=False)
-class Collection:
+class ScoredCollection:
     """The halves of one detector's scores, over the same concepts in the same order."""
 
     name: str
-    test: Half
-    train_half: Half | None
+    test: ScoredItems
+    train_half: ScoredItems | None
     notes: tuple[str, ...] = ()
 
     @property
-    def train(self) -> Half:
+    def train(self) -> ScoredItems:
         """The train half. An experiment that asks for it is skipped if there is none."""
         if self.train_half is None:
             raise Skipped(f"{self.name} has no train.scores and train.labels.")
@@ -81,7 +81,7 @@ class Collection:
         return self.test.scores.concepts
 
 
-def read_collection(folder: Path, feature: str = "") -> Collection:
+def read_collection(folder: Path, feature: str = "") -> ScoredCollection:
     """Read the main scores of a study folder, or those of one feature's detector."""
     scores = f"{feature}.scores" if feature else "scores"
     test, notes = _read_half(folder, "test", scores, None)
@@ -97,7 +97,7 @@ def read_collection(folder: Path, feature: str = "") -> Collection:
                 f"{len(shared):,} ids are in both halves ({some(shared)}). "
                 "If they are the same items, the gains below are too high."
             )
-    return Collection(feature or folder.resolve().name, test, train, (*train_notes, *notes))
+    return ScoredCollection(feature or folder.resolve().name, test, train, (*train_notes, *notes))
 
 
 def feature_names(folder: Path) -> list[str]:
@@ -108,7 +108,7 @@ def feature_names(folder: Path) -> list[str]:
 
 def _read_half(
     folder: Path, half: str, kind: str, concepts: tuple[str, ...] | None
-) -> tuple[Half | None, list[str]]:
+) -> tuple[ScoredItems | None, list[str]]:
     scores_path, labels_path = _find(folder, f"{half}.{kind}"), _find(folder, f"{half}.labels")
     if scores_path is None or labels_path is None:
         return None, []
@@ -125,7 +125,7 @@ def _read_half(
     notes = unmatched(
         replace(labels, source=labels_path.name), replace(scores, source=scores_path.name)
     )
-    return Half(scores, truth, embeddings), notes
+    return ScoredItems(scores, truth, embeddings), notes
 
 
 def _find(folder: Path, stem: str) -> Path | None:

@@ -27,7 +27,7 @@ class Skipped(Exception):
 
 
 @dataclass(frozen=True)
-class Answer:
+class Recommendation:
     """Which method to use, None for none, and how sure that is."""
 
     method: str | None
@@ -50,7 +50,7 @@ class Finding:
     summary: list[str]
     figures: dict[str, Figure] = field(default_factory=dict)
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
-    answer: Answer | None = None
+    answer: Recommendation | None = None
     skipped: bool = False
 
     def __repr__(self) -> str:

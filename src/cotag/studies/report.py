@@ -9,9 +9,9 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cotag.metrics.precision import defined_mean
-from cotag.studies.catalogue import experiment
+from cotag.studies.catalogue import EXPERIMENTS
 from cotag.studies.charts import as_svg
-from cotag.studies.collection import Collection
+from cotag.studies.collection import ScoredCollection
 from cotag.studies.findings import Finding
 
 OPEN_ROWS = 12
@@ -39,7 +39,7 @@ FORMATS = {
 }
 
 
-def render(collection: Collection, findings: dict[str, Finding], seed: int) -> str:
+def render(collection: ScoredCollection, findings: dict[str, Finding], seed: int) -> str:
     """The page. Every name from the user's files is escaped by the template."""
     environment = Environment(
         loader=PackageLoader("cotag.studies", "."),
@@ -49,7 +49,7 @@ def render(collection: Collection, findings: dict[str, Finding], seed: int) -> s
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "title_of": lambda name: experiment(name).TITLE,
+        "title_of": lambda name: EXPERIMENTS[name].title,
         "data_url": lambda figure: (
             f"data:image/svg+xml;base64,{b64encode(as_svg(figure)).decode()}"
         ),

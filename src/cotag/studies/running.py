@@ -14,12 +14,12 @@ from cotag.detectors.lexicon import read_lexicon
 from cotag.errors import CotagError
 from cotag.output import FileKind, check_target, replacing
 from cotag.progress import Progress, silent
-from cotag.studies.catalogue import EXPERIMENTS, experiment
+from cotag.studies.catalogue import EXPERIMENTS
 from cotag.studies.charts import styled
-from cotag.studies.collection import Collection, read_collection
+from cotag.studies.collection import ScoredCollection, read_collection
 from cotag.studies.findings import Finding, Skipped
+from cotag.studies.inputs import StudyInputs
 from cotag.studies.report import render
-from cotag.studies.setting import Setting
 from cotag.tables.align import required_columns
 from cotag.tables.writing import write_frame
 
@@ -37,10 +37,32 @@ def study(
     seed: int = 0,
     progress: Progress = silent,
 ) -> dict[str, Finding]:
-    """Run the experiments, or `only` those named, and return their findings by name.
+    """Find out whether context helps some scores, and by which method.
 
-    With `out`, write a self-contained page there, and each table as CSV in `tables_folder(out)`.
-    `other` is a second study folder, and `lexicons` are files of concepts to try as context.
+    Parameters
+    ----------
+    folder : path
+        Holds `{train,test}.{scores,labels}.parquet`.
+    out : path, optional
+        A self-contained `.html` page to write, with each table as CSV in a folder beside it.
+    only : names, optional
+        The experiments to run. Default: all.
+    other : path, optional
+        A second study folder: another collection, or another detector's scores.
+    lexicons : paths
+        Files of concepts to try as context against random ones.
+    seed : int
+        For folds, random lexicons and tests.
+    progress : callable, optional
+        Told the experiment, the work done and its total.
+
+    Returns
+    -------
+    Each experiment's `Finding`, by its name.
+
+    Examples
+    --------
+    >>> study("scenes", "report.html")["methods"].answer.headline  # doctest: +SKIP
     """
     if unknown := [name for name in only if name not in EXPERIMENTS]:
         raise CotagError(
@@ -51,7 +73,7 @@ def study(
     if out is not None:
         _check_page(Path(out), lexicons)
     collection = read_collection(Path(folder))
-    setting = Setting(
+    setting = StudyInputs(
         Path(folder),
         collection,
         None if other is None else read_collection(Path(other)),
@@ -82,15 +104,15 @@ def _check_page(page: Path, inputs: Sequence[PathLike]) -> None:
         raise CotagError(f"{folder} is in the way of the report's tables; name the page otherwise")
 
 
-def _columns(lexicon: Path, collection: Collection) -> Ints:
+def _columns(lexicon: Path, collection: ScoredCollection) -> Ints:
     names = [concept.name for concept in read_lexicon(lexicon)]
     columns = required_columns(collection.test.scores, names, by_name=True)
     return np.arange(len(names)) if columns is None else columns
 
 
-def _run(name: str, setting: Setting) -> Finding:
+def _run(name: str, setting: StudyInputs) -> Finding:
     try:
-        return experiment(name).run(setting)
+        return EXPERIMENTS[name].run(setting)
     except Skipped as reason:
         return Finding([str(reason)], skipped=True)
 

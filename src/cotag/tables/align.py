@@ -15,7 +15,21 @@ ABSENT = -1
 
 
 def align_labels(labels: LabelTable, scores: ScoreTable) -> Floats:
-    """The labels in the shape and order of `scores.values`, with NaN where there is none."""
+    """The labels in the shape and order of `scores.values`, with NaN where there is none.
+
+    Parameters
+    ----------
+    labels : LabelTable
+    scores : ScoreTable
+
+    Examples
+    --------
+    >>> from cotag.tables import as_labels, as_scores
+    >>> scores = as_scores(pl.DataFrame({"id": ["a", "b"], "car": [0.75, 0.25]}))
+    >>> labels = as_labels(pl.DataFrame({"id": ["b"], "Car": [0]}))
+    >>> align_labels(labels, scores).tolist()
+    [[nan], [0.0]]
+    """
     rows, values = match_labels(labels, scores)
     if len(rows) == len(scores.ids):
         return values
@@ -28,6 +42,19 @@ def match_labels(labels: LabelTable, scores: ScoreTable) -> tuple[Ints, Floats]:
     """The rows of `scores` that `labels` lists, ascending, and their labels in its columns.
 
     Labels of other items and concepts are left out, but some must match.
+
+    Parameters
+    ----------
+    labels : LabelTable
+    scores : ScoreTable
+
+    Examples
+    --------
+    >>> from cotag.tables import as_labels, as_scores
+    >>> scores = as_scores(pl.DataFrame({"id": ["a", "b"], "car": [0.75, 0.25]}))
+    >>> labels = as_labels(pl.DataFrame({"id": ["b"], "Car": [0]}))
+    >>> [part.tolist() for part in match_labels(labels, scores)]
+    [[1], [[0.0]]]
     """
     rows, columns = match_rows(labels, scores), match_columns(labels, scores)
     found = np.flatnonzero(rows != ABSENT)
@@ -54,7 +81,19 @@ def required_columns(table: ScoreTable, concepts: Sequence[str], by_name: bool) 
 
 
 def align_columns(scores: ScoreTable, concepts: Sequence[str]) -> Floats:
-    """The scores of these concepts, in this order. The table must have them all."""
+    """The scores of these concepts, in this order. The table must have them all.
+
+    Parameters
+    ----------
+    scores : ScoreTable
+    concepts : names
+
+    Examples
+    --------
+    >>> from cotag.tables import as_scores
+    >>> align_columns(as_scores(pl.DataFrame({"car": [0.5], "sky": [1]})), ["Sky", "car"]).tolist()
+    [[1.0, 0.5]]
+    """
     columns = required_columns(scores, concepts, by_name=True)
     return scores.values if columns is None else _take(scores.values, columns, 1)
 

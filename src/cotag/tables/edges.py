@@ -89,7 +89,22 @@ class EdgeList:
 
 
 def write_edges(edges: EdgeList, path: Path, inputs: Iterable[object] = ()) -> None:
-    """Write `source,target,weight` as CSV, TSV or Parquet, and never over one of `inputs`."""
+    """Write the columns `source,target,weight`.
+
+    Parameters
+    ----------
+    edges : EdgeList
+    path : path
+        Its name tells the format: `.csv`, `.tsv` or `.parquet`.
+    inputs : paths
+        Files that must not be replaced.
+
+    Examples
+    --------
+    >>> write_edges(EdgeList(("car",), ("road",), np.array([0.5])), Path("graph.csv"))
+    >>> read_edges("graph.csv")
+    <EdgeList: 1 edges>
+    """
     write_frame(edges.frame(), path, inputs)
 
 
@@ -98,6 +113,17 @@ def read_edges(path: str | os.PathLike[str]) -> EdgeList:
 
     A header is optional. Cells are parted by commas, semicolons, tabs, a dash or spaces, and a
     line that starts with `# ` is a comment.
+
+    Parameters
+    ----------
+    path : path
+        Text, `.xlsx` or Parquet.
+
+    Examples
+    --------
+    >>> _ = Path("graph.txt").write_text("car - road")
+    >>> read_edges("graph.txt").frame().rows()
+    [('car', 'road', 1.0)]
     """
     path = Path(path)
     if is_parquet(path):

@@ -38,14 +38,37 @@ LONG_COLUMNS = ("id", "concept", "label")
 
 
 def read_labels(path: str | os.PathLike[str]) -> LabelTable:
-    """Read labels, wide or long, from CSV, TSV or Parquet, or a bare matrix from `.npy`."""
+    r"""Read labels as 1, 0, and NaN for unjudged.
+
+    Parameters
+    ----------
+    path : path
+        CSV, TSV, `.xlsx` or Parquet, wide or long, or a bare matrix as `.npy`.
+
+    Examples
+    --------
+    >>> _ = Path("labels.csv").write_text("id,concept,label\na,car,Y\nb,sky,N")
+    >>> read_labels("labels.csv").values.tolist()
+    [[1.0, nan], [nan, 0.0]]
+    """
     return as_labels(Path(path))
 
 
 def as_labels(given: Any, name: str = "labels", known: Sequence[str] = ()) -> LabelTable:
-    """Checked labels from a path, an array, a pandas or Polars frame, or a table.
+    """A checked label table.
 
-    A cell such as "giraffe, zebra" lists two concepts, unless it is one of the `known` names.
+    Parameters
+    ----------
+    given : path, array, sparse matrix, pandas or Polars frame, or `LabelTable`
+    name : str
+        What messages call it, if it is no file.
+    known : names
+        A cell such as "giraffe, zebra" lists two concepts, unless it is one of these.
+
+    Examples
+    --------
+    >>> as_labels(pl.DataFrame({"id": ["a"], "concept": ["giraffe, zebra"]})).concepts
+    ('giraffe', 'zebra')
     """
     if isinstance(given, LabelTable):
         return given
@@ -66,7 +89,22 @@ def as_labels(given: Any, name: str = "labels", known: Sequence[str] = ()) -> La
 
 
 def write_labels(table: LabelTable, path: Path, inputs: Iterable[object] = ()) -> None:
-    """Write labels in the wide form, as CSV, TSV or Parquet, and never over one of `inputs`."""
+    """Write labels in the wide form.
+
+    Parameters
+    ----------
+    table : LabelTable
+    path : path
+        Its name tells the format: `.csv`, `.tsv` or `.parquet`.
+    inputs : paths
+        Files that must not be replaced.
+
+    Examples
+    --------
+    >>> write_labels(as_labels([[1, np.nan]]), Path("labels.csv"))
+    >>> Path("labels.csv").read_text().split()
+    ['id,0,1', '0,1,']
+    """
     columns = [column.cast(pl.Int8, strict=False) for column in table.concept_frame()]
     write_frame(pl.DataFrame([table.ids.alias("id"), *columns]), path, inputs)
 

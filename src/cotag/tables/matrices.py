@@ -46,7 +46,21 @@ def finite(
 
 
 def read_embeddings(given: Any, rows: int, name: str = "embeddings") -> Floats:
-    """Embeddings from a `.npy` file or an array, one for each of a table's `rows`, in its order."""
+    """Checked float32 embeddings, one for each row of a table, in its order.
+
+    Parameters
+    ----------
+    given : array or path of a `.npy` file
+    rows : int
+        How many the table has.
+    name : str
+        What messages call it, if it is no file.
+
+    Examples
+    --------
+    >>> read_embeddings(np.ones((2, 768)), rows=2).shape
+    (2, 768)
+    """
     matrix, source = as_matrix(given, name)
     check_embedding_rows(matrix, source, rows)
     return finite(

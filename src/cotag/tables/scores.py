@@ -33,15 +33,38 @@ SAMPLED_ROWS = 4096
 
 
 def read_scores(path: str | os.PathLike[str]) -> ScoreTable:
-    """Read a score table from CSV, TSV or Parquet, or a bare matrix from `.npy`."""
+    r"""Read a score table.
+
+    Parameters
+    ----------
+    path : path
+        CSV, TSV, `.xlsx` or Parquet with an `id` column, or a bare matrix as `.npy`.
+
+    Examples
+    --------
+    >>> _ = Path("scores.csv").write_text("id;car\n007;0,5")
+    >>> table = read_scores("scores.csv")
+    >>> table.ids.to_list(), table.concepts, table.values.tolist()
+    (['007'], ('car',), [[0.5]])
+    """
     return as_scores(Path(path))
 
 
 def as_scores(given: Any, name: str = "scores", *, precise: bool = False) -> ScoreTable:
-    """A checked score table from a path, an array, a pandas or Polars frame, or a table.
+    """A checked score table of float32 values. A float32 array is not copied.
 
-    Values are float32, and a float32 array is not copied. With `precise`, those given in double
-    precision keep it, so that rounding makes no ties.
+    Parameters
+    ----------
+    given : path, array, pandas or Polars frame, or `ScoreTable`
+    name : str
+        What messages call it, if it is no file.
+    precise : bool
+        Keep double precision where it was given, so that rounding makes no ties.
+
+    Examples
+    --------
+    >>> as_scores(pl.DataFrame({"id": ["a", "b"], "car": [0.9, 0.1]}))
+    <ScoreTable: 2 items × 1 concepts>
     """
     if isinstance(given, ScoreTable):
         return given
@@ -127,7 +150,22 @@ def to_frame(table: ScoreTable) -> pl.DataFrame:
 
 
 def write_scores(table: ScoreTable, path: Path, inputs: Iterable[object] = ()) -> None:
-    """Write CSV, TSV, Parquet or `.npy`, by the file's name, and never over one of `inputs`."""
+    """Write a score table with the columns that it was read with.
+
+    Parameters
+    ----------
+    table : ScoreTable
+    path : path
+        Its name tells the format: `.csv`, `.tsv`, `.parquet` or `.npy`.
+    inputs : paths
+        Files that must not be replaced.
+
+    Examples
+    --------
+    >>> write_scores(as_scores([[0.5, 0.25]]), Path("scores.csv"))
+    >>> Path("scores.csv").read_text().split()
+    ['id,0,1', '0,0.5,0.25']
+    """
     if is_npy(path):
         with replacing(path, inputs, NPY) as scratch, scratch.open("wb") as file:
             np.save(file, table.values)
@@ -142,7 +180,20 @@ def identified(table: ScoreTable) -> pl.DataFrame:
 
 
 def like(original: Any, table: ScoreTable) -> Any:
-    """The table as the kind of thing that `original` is; a Polars frame for a table's path."""
+    """The table as the kind of thing that `original` is; a Polars frame for a table's path.
+
+    Parameters
+    ----------
+    original : array, frame, path or `ScoreTable`
+        What the table was read from.
+    table : ScoreTable
+
+    Examples
+    --------
+    >>> table = as_scores(frame := pl.DataFrame({"id": ["a"], "car": [0.25]}))
+    >>> like(frame, table.with_values(2 * table.values)).rows()
+    [('a', 0.5)]
+    """
     if isinstance(original, ScoreTable):
         return table
     if is_pandas(original):

@@ -25,10 +25,24 @@ def detect(
     progress: Progress = silent,
     report: Callable[[str], None] = warnings.warn,
 ) -> pl.DataFrame:
-    """Score the pictures under a folder: a frame of `id` and each concept's probability.
+    """Score pictures with a trained model: a Polars frame of `id` and each concept's probability.
 
-    Scores are refined by the model's refiner unless `raw` is set. A picture that cannot be read
-    gets no row, and `report` is told why.
+    Parameters
+    ----------
+    model : path
+        A folder written by `train`.
+    images : path
+        A folder of pictures, or one picture.
+    raw : bool
+        Give the scores before the model's refiner.
+    progress : callable, optional
+        Told the stage, the work done and its total.
+    report : callable
+        Told why a picture cannot be read; it gets no row. Default: a warning.
+
+    Examples
+    --------
+    >>> detect("model", "new-photos").sort("rust", descending=True)  # doctest: +SKIP
     """
     trained = TrainedModel(model)
     weights = trained.weights

@@ -53,11 +53,32 @@ def train(
     progress: Progress = silent,
     report: Callable[[str], None] = warnings.warn,
 ) -> TrainingReport:
-    """Train a detector for each labelled concept, and a refiner, and save them in the folder `out`.
+    """Train the papers' detector for each labelled concept, and a refiner, and save them.
 
-    `labels` is a table's path or a frame, whose ids are paths under `images`. `study` names a new
-    folder for `cotag study`; its test half is the pictures of `test_labels`, or else one half of
-    the training pictures. `report` is told of all that is left out.
+    Parameters
+    ----------
+    images : path
+        A folder of pictures.
+    labels : frame or path
+        Its ids are paths under `images`.
+    out : path
+        A new folder, or a model to replace.
+    fusion : "best-four" or "three"
+        Average each concept's best four features, or colour moments, wavelets and visual words.
+    method : str
+        The refiner, as in `refine`.
+    study : path, optional
+        Also write a new folder for `cotag study`.
+    test_labels : frame or path, optional
+        Labels of other pictures, for the study's test half. Default: half of the training ones.
+    progress : callable, optional
+        Told the stage, the work done and its total.
+    report : callable
+        Told of all that is left out. Default: a warning.
+
+    Examples
+    --------
+    >>> train("photos", "labels.csv", "model").refined_map  # doctest: +SKIP
     """
     if fusion not in FUSIONS:
         raise CotagError(f"fusion must be {' or '.join(FUSIONS)}, not {fusion!r}")

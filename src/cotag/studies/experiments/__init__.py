@@ -1,1 +1,1 @@
-"""One experiment a module, each with a `TITLE` and a function `run`."""
+"""The experiments. Each is a function from `StudyInputs` to a `Finding`, listed in `catalogue`."""

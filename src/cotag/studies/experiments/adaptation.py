@@ -8,17 +8,16 @@ from cotag.arrays import Floats
 from cotag.refining.graphs import concept_graph
 from cotag.studies.charts import BLUE, GAIN, LOSS, label, panels
 from cotag.studies.findings import Finding, Skipped
-from cotag.studies.setting import Setting
+from cotag.studies.inputs import StudyInputs
 
-TITLE = "What does adaptation change in the graph?"
 LISTED = 12
 DRAWN = 18
 NOTICEABLE = 0.05
 
 
-def run(setting: Setting) -> Finding:
+def run(study: StudyInputs) -> Finding:
     """Adaptation only adds weight, so an edge is measured as a share of its concept's total."""
-    collection = setting.collection
+    collection = study.collection
     graph = concept_graph(labels=collection.train.label_table)
     if not graph.weights.any():
         raise Skipped("No two concepts go together in the train labels, so there is no graph.")

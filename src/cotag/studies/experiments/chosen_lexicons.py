@@ -10,26 +10,25 @@ from cotag.metrics.precision import defined_mean
 from cotag.metrics.significance import t_test
 from cotag.studies.charts import BLUE, NEUTRAL, draw_baseline, label, panels
 from cotag.studies.findings import METHOD_NAMES, SIGNIFICANT, Finding, Skipped
-from cotag.studies.setting import DRAWS, Setting
+from cotag.studies.inputs import DRAWS, StudyInputs
 
-TITLE = "Is a chosen lexicon better than a random one?"
 METHODS = ("nb", "logistic", "svm-linear", "svm-rbf")
 SIZE = 36
 """That of the paper's hand-picked lexicon."""
 
 
-def run(setting: Setting) -> Finding:
+def run(study: StudyInputs) -> Finding:
     """The user's lexicons, and two picked by the train half, each beside random draws."""
-    train, test = setting.collection.train, setting.collection.test
-    size = min(SIZE, len(setting.collection.concepts) // 2)
+    train, test = study.collection.train, study.collection.test
+    size = min(SIZE, len(study.collection.concepts) // 2)
     if not size:
         raise Skipped("It needs two or more concepts.")
     merits = {"most frequent": np.sum(train.labels == 1, axis=0), "best detected": train.ap}
     picked = {name: np.argsort(-merit, kind="stable")[:size] for name, merit in merits.items()}
-    chosen = {name: tuple(at.tolist()) for name, at in (picked | setting.lexicons).items()}
-    rivals = {name: setting.random_lexicons(len(columns)) for name, columns in chosen.items()}
+    chosen = {name: tuple(at.tolist()) for name, at in (picked | study.lexicons).items()}
+    rivals = {name: study.random_lexicons(len(columns)) for name, columns in chosen.items()}
     jobs = list(product(METHODS, sorted(set(chosen.values()).union(*rivals.values()))))
-    maps = setting.each(lambda j: defined_mean(test.refined_ap(j[0], train, inputs=j[1])), jobs)
+    maps = study.each(lambda j: defined_mean(test.refined_ap(j[0], train, inputs=j[1])), jobs)
 
     rows = []
     for name, method in product(chosen, METHODS):

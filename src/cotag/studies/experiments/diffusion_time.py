@@ -10,17 +10,16 @@ from cotag.metrics.precision import defined_mean
 from cotag.refining.graphs import concept_graph
 from cotag.studies.charts import SERIES, draw_baseline, panels
 from cotag.studies.findings import DIFFUSIONS, METHOD_NAMES, Finding
-from cotag.studies.setting import Setting
+from cotag.studies.inputs import StudyInputs
 
-TITLE = "How long should diffusion run?"
 STEPS = (0.01, 0.02, STEP, 0.08)
 TIMES = (0, 2, 5, 10, ITERATIONS, 30, 45, 60)
 
 
-def run(setting: Setting) -> Finding:
+def run(study: StudyInputs) -> Finding:
     """SD and DASD over a grid, with α = β as in the paper."""
-    test = setting.collection.test
-    graph = concept_graph(labels=setting.collection.train.label_table).weights
+    test = study.collection.test
+    graph = concept_graph(labels=study.collection.train.label_table).weights
 
     def measure(job: tuple[str, float, int]) -> float:
         method, step, time = job
@@ -28,7 +27,7 @@ def run(setting: Setting) -> Finding:
         return defined_mean(test.refined_ap(method, None, graph=graph, iterations=time, **steps))
 
     baseline = defined_mean(test.ap)
-    results = setting.each(measure, list(product(DIFFUSIONS, STEPS, TIMES)))
+    results = study.each(measure, list(product(DIFFUSIONS, STEPS, TIMES)))
     table = pl.DataFrame(
         [
             (METHOD_NAMES[m], *at, value, value / baseline - 1)
@@ -37,9 +36,7 @@ def run(setting: Setting) -> Finding:
         ["method", "step", "iterations", "map", "gain"],
         orient="row",
     )
-    caption = (
-        "The ring marks the paper's setting. Peaks are read off the test half, so they flatter."
-    )
+    caption = "The ring marks the paper's study. Peaks are read off the test half, so they flatter."
     return Finding(
         [_summary(rows) for rows in table.partition_by("method")],
         {caption: _chart(table, baseline)},

@@ -11,24 +11,23 @@ from cotag.metrics.precision import defined_mean
 from cotag.metrics.significance import t_test
 from cotag.studies.charts import SERIES, draw_baseline, panels
 from cotag.studies.findings import METHOD_NAMES, SIGNIFICANT, Finding, Skipped, in_words
-from cotag.studies.setting import DRAWS, Setting
+from cotag.studies.inputs import DRAWS, StudyInputs
 
-TITLE = "How many concepts are enough?"
 METHODS = ("nb", "logistic")
 SIZES = 14
 
 
-def run(setting: Setting) -> Finding:
+def run(study: StudyInputs) -> Finding:
     """Refine every concept from K random ones, for K up to the whole lexicon."""
-    train, test = setting.collection.train, setting.collection.test
-    whole = len(setting.collection.concepts)
+    train, test = study.collection.train, study.collection.test
+    whole = len(study.collection.concepts)
     if whole < 3:
         raise Skipped("It needs three or more concepts.")
     # Sizes lie closer where the curve is steep.
     sizes = np.unique(np.ceil(whole * np.linspace(0.12, 1, SIZES) ** 2).astype(int)).tolist()
-    lexicons = {size: setting.random_lexicons(size) for size in sizes}
+    lexicons = {size: study.random_lexicons(size) for size in sizes}
     jobs = [(m, drawn) for m in METHODS for size in sizes for drawn in sorted(set(lexicons[size]))]
-    ap = setting.each(lambda job: test.refined_ap(job[0], train, inputs=job[1]), jobs)
+    ap = study.each(lambda job: test.refined_ap(job[0], train, inputs=job[1]), jobs)
     maps = {job: defined_mean(values) for job, values in ap.items()}
     baseline, rows = defined_mean(test.ap), []
     for method in METHODS:
@@ -50,7 +49,7 @@ def run(setting: Setting) -> Finding:
         "lexicon. They weigh the luck of the draw, not that of the test items."
     )
     of_whole = " and ".join(
-        f"{METHOD_NAMES[m]} gives {in_words(setting.compare(test.ap, ap[m, lexicons[whole][0]]))}"
+        f"{METHOD_NAMES[m]} gives {in_words(study.compare(test.ap, ap[m, lexicons[whole][0]]))}"
         for m in METHODS
     )
     summary = [f"With the whole lexicon, and tested over concepts, {of_whole}. Tested over draws:"]

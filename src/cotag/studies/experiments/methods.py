@@ -13,37 +13,36 @@ from cotag.learning.folds import assign_folds
 from cotag.metrics.precision import defined_mean
 from cotag.metrics.significance import Comparison
 from cotag.studies.charts import GAIN, LOSS, NEUTRAL, gain_chart, label, panels
-from cotag.studies.collection import Half
+from cotag.studies.collection import ScoredItems
 from cotag.studies.findings import (
     METHOD_NAMES,
-    Answer,
     Finding,
+    Recommendation,
     Skipped,
     direction,
     in_words,
     outcome,
 )
-from cotag.studies.setting import Setting
+from cotag.studies.inputs import StudyInputs
 
-TITLE = "Which method helps?"
 FOLDS = 5
 EXTREMES = 8
 
 
-def run(setting: Setting) -> Finding:
+def run(study: StudyInputs) -> Finding:
     """Cross-validate each method in the train half, then time and measure it on the test half."""
-    train, test = setting.collection.train, setting.collection.test
-    validated = _cross_validate(setting, train)
+    train, test = study.collection.train, study.collection.test
+    validated = _cross_validate(study, train)
     best = max(validated, key=lambda m: (direction(validated[m]) > 0, validated[m].gain))
     ap, tested, rows = {}, {}, []
     for method, name in METHOD_NAMES.items():
         start = time.perf_counter()
         ap[method] = test.refined_ap(method, train)
         seconds = time.perf_counter() - start
-        tested[method] = setting.compare(test.ap, ap[method])
+        tested[method] = study.compare(test.ap, ap[method])
         on_train = {"method": name, "train_gain": validated[method].relative_gain}
         rows.append(on_train | outcome(tested[method]) | {"seconds": seconds})
-        setting.report(len(rows), len(METHOD_NAMES))
+        study.report(len(rows), len(METHOD_NAMES))
     table = pl.DataFrame(rows)
     concepts = pl.DataFrame(
         {"concept": test.scores.concepts, "positives": np.sum(test.labels == 1, axis=0)}
@@ -57,7 +56,7 @@ def run(setting: Setting) -> Finding:
     name = METHOD_NAMES[best]
     answer = choose(best, validated[best], tested[best], train.embeddings is not None)
     top = max(tested, key=lambda method: tested[method].gain)
-    over_chosen = setting.compare(ap[answer.method] if answer.method else test.ap, ap[top])
+    over_chosen = study.compare(ap[answer.method] if answer.method else test.ap, ap[top])
     if top != best and direction(over_chosen) > 0:
         answer = _with_rival(answer, top, tested[top])
     return Finding(
@@ -75,7 +74,7 @@ def run(setting: Setting) -> Finding:
     )
 
 
-def choose(best: str, train: Comparison, test: Comparison, embeddings: bool) -> Answer:
+def choose(best: str, train: Comparison, test: Comparison, embeddings: bool) -> Recommendation:
     """The train half alone decides; the test half only says how sure that decision is."""
     name, shares = METHOD_NAMES[best], outcome(test)
     interval = f" (95% interval {shares['gain_low']:+.1%} to {shares['gain_high']:+.1%})"
@@ -89,13 +88,13 @@ def choose(best: str, train: Comparison, test: Comparison, embeddings: bool) -> 
     if direction(train) < 1:
         headline = "Leave these scores as they are."
         if direction(test) < 1:
-            return Answer(None, "confirmed", headline, reasons, None)
+            return Recommendation(None, "confirmed", headline, reasons, None)
         doubt = f"The halves disagree: more labelled items would tell whether {name} helps."
-        return Answer(None, "contradicted", headline, [*reasons, doubt], None)
+        return Recommendation(None, "contradicted", headline, [*reasons, doubt], None)
     if direction(test) < 0:
         headline = f"Do not rely on {name}: it gained on the train half and lost on the test half."
         doubt = "The halves may differ in kind, or near copies of items may lack a common group."
-        return Answer(best, "contradicted", headline, [*reasons, doubt], None)
+        return Recommendation(best, "contradicted", headline, [*reasons, doubt], None)
     command = (
         f"cotag refine SCORES -o OUT --method {best} "
         "--train-scores TRAIN_SCORES --train-labels TRAIN_LABELS"
@@ -104,12 +103,12 @@ def choose(best: str, train: Comparison, test: Comparison, embeddings: bool) -> 
         command += " --embeddings EMBEDDINGS --train-embeddings TRAIN_EMBEDDINGS"
     if direction(test) > 0:
         headline = f"Use {name}: it raises MAP by {test.relative_gain:.1%}."
-        return Answer(best, "confirmed", headline, reasons, command)
+        return Recommendation(best, "confirmed", headline, reasons, command)
     headline = f"The best choice is {name}, but its gain is not certain."
-    return Answer(best, "unconfirmed", headline, reasons, command)
+    return Recommendation(best, "unconfirmed", headline, reasons, command)
 
 
-def _with_rival(answer: Answer, rival: str, test: Comparison) -> Answer:
+def _with_rival(answer: Recommendation, rival: str, test: Comparison) -> Recommendation:
     """Own up to a method that beat the choice on the test half."""
     remark = (
         f"On the test half, {METHOD_NAMES[rival]} did significantly better than this choice "
@@ -121,10 +120,10 @@ def _with_rival(answer: Answer, rival: str, test: Comparison) -> Answer:
     return replace(answer, reasons=[*answer.reasons, remark], certainty=certainty)
 
 
-def _cross_validate(setting: Setting, train: Half) -> dict[str, Comparison]:
+def _cross_validate(study: StudyInputs, train: ScoredItems) -> dict[str, Comparison]:
     """Folds are random and keep groups whole. AP is taken fold by fold, as scales may differ."""
     groups = train.scores.group_codes()
-    order = np.random.default_rng(setting.seed).permutation(len(train.labels))
+    order = np.random.default_rng(study.seed).permutation(len(train.labels))
     folds = np.empty_like(order)
     folds[order] = assign_folds(len(order), FOLDS, None if groups is None else groups[order])
     splits = [
@@ -135,10 +134,10 @@ def _cross_validate(setting: Setting, train: Half) -> dict[str, Comparison]:
     if not splits:
         raise Skipped("The train half has too few positive labels to cross-validate.")
     jobs = list(product(METHOD_NAMES, splits))
-    ap = setting.each(lambda job: job[1][1].refined_ap(job[0], job[1][0]), jobs)
+    ap = study.each(lambda job: job[1][1].refined_ap(job[0], job[1][0]), jobs)
     before = _mean_by_concept([held_out.ap for _, held_out in splits])
     return {
-        method: setting.compare(before, _mean_by_concept([ap[method, split] for split in splits]))
+        method: study.compare(before, _mean_by_concept([ap[method, split] for split in splits]))
         for method in METHOD_NAMES
     }
 

@@ -10,37 +10,36 @@ from cotag.arrays import Floats
 from cotag.context.items import Items
 from cotag.context.scaling import Scaling
 from cotag.studies.charts import gain_chart
-from cotag.studies.collection import Collection, Half
+from cotag.studies.collection import ScoredCollection, ScoredItems
 from cotag.studies.findings import METHOD_NAMES, Finding, Skipped, in_words
-from cotag.studies.setting import Setting
+from cotag.studies.inputs import StudyInputs
 from cotag.tables.align import ABSENT, id_positions
 
-TITLE = "Do another detector's scores make good context?"
 METHODS = ("nb", "logistic")
 
 
-def run(setting: Setting) -> Finding:
+def run(study: StudyInputs) -> Finding:
     """The baseline stays this collection's; the learners read its scores, the other's, or both."""
-    collection, other = setting.collection, setting.other
+    collection, other = study.collection, study.other
     train, test = (_joined(half, other) for half in (collection.train, collection.test))
     own, every = len(collection.concepts), len(test.scores.concepts)
     inputs = {"own": range(own), "other": range(own, every), "both": range(every)}
     jobs = list(product(METHODS, inputs))
-    ap = setting.each(lambda job: test.refined_ap(job[0], train, inputs=inputs[job[1]]), jobs)
-    table = setting.gains(test.ap, ap, "context")
+    ap = study.each(lambda job: test.refined_ap(job[0], train, inputs=inputs[job[1]]), jobs)
+    table = study.gains(test.ap, ap, "context")
     summary = [
         f"{other.name} scores {len(train.labels):,} train and {len(test.labels):,} test items."
     ]
     summary += [
         f"For {METHOD_NAMES[method]}, adding its scores to the context gives "
-        f"{in_words(setting.compare(ap[method, 'own'], ap[method, 'both']))}."
+        f"{in_words(study.compare(ap[method, 'own'], ap[method, 'both']))}."
         for method in METHODS
     ]
     figures = gain_chart(table, ["method", "context"])
     return Finding([" ".join(summary)], figures, {"other-scores": table})
 
 
-def _joined(half: Half, other: Collection) -> Half:
+def _joined(half: ScoredItems, other: ScoredCollection) -> ScoredItems:
     """The items that `other` scores in either half, with its scores as more, unjudged concepts."""
     tables = [theirs.scores for theirs in (other.test, other.train_half) if theirs is not None]
     rows = id_positions(half.scores.ids, pl.concat(table.ids for table in tables))
@@ -51,7 +50,7 @@ def _joined(half: Half, other: Collection) -> Half:
     # The two may be on different scales, and may use the same names.
     values = np.hstack([_probabilities(shared.scores.values), _probabilities(context)])
     scores = replace(shared.scores, concepts=tuple(map(str, range(values.shape[1]))), values=values)
-    return Half(scores, np.hstack([shared.labels, np.full_like(context, np.nan)]))
+    return ScoredItems(scores, np.hstack([shared.labels, np.full_like(context, np.nan)]))
 
 
 def _probabilities(scores: Floats) -> Floats:

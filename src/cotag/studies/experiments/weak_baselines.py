@@ -9,29 +9,28 @@ from matplotlib.figure import Figure
 from cotag.studies.charts import NEUTRAL, SERIES, label, panels
 from cotag.studies.collection import feature_names, read_collection
 from cotag.studies.findings import METHOD_NAMES, Finding, Skipped, outcome
-from cotag.studies.setting import Setting
+from cotag.studies.inputs import StudyInputs
 
-TITLE = "Does context help weaker detectors?"
 METHODS = ("sd", "dasd", "auto")
 
 
-def run(setting: Setting) -> Finding:
+def run(study: StudyInputs) -> Finding:
     """Refine each feature's scores, and the main scores beside them."""
-    features = feature_names(setting.folder)
+    features = feature_names(study.folder)
     if not features:
         raise Skipped(
             "It needs a score table for each feature, named as in test.FEATURE.scores.parquet; "
             "cotag train --study writes them."
         )
-    detectors = {name: read_collection(setting.folder, name) for name in features}
-    detectors["main scores"] = setting.collection
+    detectors = {name: read_collection(study.folder, name) for name in features}
+    detectors["main scores"] = study.collection
 
     def measure(job: tuple[str, str]) -> dict[str, object]:
         detector, method = detectors[job[0]], job[1]
-        change = setting.compare(detector.test.ap, detector.test.refined_ap(method, detector.train))
+        change = study.compare(detector.test.ap, detector.test.refined_ap(method, detector.train))
         return {"detector": job[0], "method": METHOD_NAMES[method]} | outcome(change)
 
-    table = pl.DataFrame(list(setting.each(measure, list(product(detectors, METHODS))).values()))
+    table = pl.DataFrame(list(study.each(measure, list(product(detectors, METHODS))).values()))
     summary = [
         f"With {rows['method'][0]}, {(rows['gain_low'] > 0).sum()} of the {len(features)} single "
         f"features gain significantly and {(rows['gain_high'] < 0).sum()} lose; changes run from "

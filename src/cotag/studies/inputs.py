@@ -11,7 +11,7 @@ import polars as pl
 from cotag.arrays import Floats, Ints
 from cotag.learning.blocks import map_threads
 from cotag.metrics.significance import Comparison, compare
-from cotag.studies.collection import Collection
+from cotag.studies.collection import ScoredCollection
 from cotag.studies.findings import METHOD_NAMES, Skipped, outcome
 
 Job = TypeVar("Job")
@@ -22,18 +22,18 @@ DRAWS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class StudyInputs:
     """`lexicons` holds each chosen lexicon's columns. `report` takes work done and its total."""
 
     folder: Path
-    collection: Collection
-    other_collection: Collection | None
+    collection: ScoredCollection
+    other_collection: ScoredCollection | None
     lexicons: dict[str, Ints]
     seed: int
     report: Callable[[int, int], None]
 
     @property
-    def other(self) -> Collection:
+    def other(self) -> ScoredCollection:
         """The second collection. An experiment that asks for it is skipped if there is none."""
         if self.other_collection is None:
             raise Skipped("It needs a second study folder, named with --other.")
