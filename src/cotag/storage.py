@@ -23,7 +23,7 @@ T = TypeVar("T")
 FORMAT = 1
 SAVED = FileKind("a file saved by cotag", rb'(?s).{8}\{"__metadata__":\{"cotag":')
 CLASSES = {
-    "cotag.api.saving:Fitted": "refining.saving:FittedRefiner",
+    "cotag.api.saving:Fitted": "refining.saving:SavedRefiner",
     "cotag.api.model_weights:Refinement": "training.weights:CalibratedRefiner",
     "cotag.api.model_weights:Weights": "training.weights:ModelWeights",
     "cotag.context.auto.blend:Blend": "context.auto.blend:Blend",

@@ -67,11 +67,6 @@ def register_colours():
         register_model(detector.name, lambda device, detector=detector: detector)
 
 
-def open_colours(model=None, device="auto"):
-    """Stands in for `open_detector`."""
-    return ColourDetector(int(str(model or "colours-0").removeprefix("colours-")))
-
-
 def painted(colours, seed=0, size=(96, 64)):
     """Upright stripes of the named colours, as in "red blue", with grain that follows the seed."""
     width, height = size

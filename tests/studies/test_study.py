@@ -42,7 +42,7 @@ def refined_map(folder, **options):
 
 
 def test_every_experiment_runs_and_saves_its_numbers(root, findings):
-    assert tuple(findings) == EXPERIMENTS
+    assert list(findings) == list(EXPERIMENTS)
     for name, finding in findings.items():
         assert finding.figures and not finding.skipped
         saved = pl.read_csv(root / "r-tables" / f"{name}.csv")

@@ -32,7 +32,7 @@ from cotag.tables.table import notebook_table, numbered
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbour:
+class GraphNeighbour:
     """One end of an edge, seen from the other."""
 
     concept: str
@@ -60,11 +60,13 @@ class ConceptGraph:
     def _repr_html_(self) -> str:
         return notebook_table(repr(self), self.edges.frame())
 
-    def neighbours(self, concept: str) -> list[Neighbour]:
+    def neighbours(self, concept: str) -> list[GraphNeighbour]:
         """A concept's neighbours, from the most positive to the most negative."""
         row = self.weights[column_numbers([concept], self.concepts)[0]]
         return [
-            Neighbour(self.concepts[i], float(row[i]), float(row[i] / row[row * row[i] > 0].sum()))
+            GraphNeighbour(
+                self.concepts[i], float(row[i]), float(row[i] / row[row * row[i] > 0].sum())
+            )
             for i in np.argsort(-row, kind="stable")
             if row[i]
         ]

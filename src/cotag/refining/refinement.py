@@ -23,7 +23,7 @@ from cotag.progress import Progress, silent
 from cotag.refining.fitting import fit_for_table
 from cotag.refining.graphs import graph_matrix
 from cotag.refining.opening import OpenTable, open_table
-from cotag.refining.saving import FittedRefiner, as_fitted
+from cotag.refining.saving import SavedRefiner, as_fitted
 from cotag.storage import save_tree
 from cotag.tables.align import ABSENT, id_positions, required_columns, some
 from cotag.tables.labels import as_labels
@@ -58,7 +58,7 @@ class Refinement:
     """A refiner fitted for one table, ready to refine it and to say what it does."""
 
     table: OpenTable
-    fitted: FittedRefiner
+    fitted: SavedRefiner
     table_refiner: TableRefiner
     remarks: list[str]
     """How the inputs were taken, and which were left out."""
@@ -245,12 +245,12 @@ def prepare_refinement(
     fit = fit_for_table(
         with_input_columns(make_method(method, **options), concepts), table, train, labels
     )
-    fitted = FittedRefiner(method, options, concepts, table.outline.has_names, fit.model)
+    fitted = SavedRefiner(method, options, concepts, table.outline.has_names, fit.model)
     table_refiner = TableRefiner(fit.model.adapted(table.source), fit.held_out)
     return Refinement(table, fitted, table_refiner, remarks + fit.remarks, inputs)
 
 
-def _with_fitted(table: OpenTable, fitted: FittedRefiner, inputs: list[object]) -> Refinement:
+def _with_fitted(table: OpenTable, fitted: SavedRefiner, inputs: list[object]) -> Refinement:
     columns = required_columns(table.outline, fitted.concepts, fitted.has_names)
     if columns is not None and len(columns) < len(table.outline.concepts):
         unknown = [name for at, name in enumerate(table.outline.concepts) if at not in columns]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class FittedRefiner:
+class SavedRefiner:
     """A model, with the method that learned it and the concepts it reads."""
 
     method: str
@@ -70,10 +70,10 @@ def load_refiner(path: str | os.PathLike[str]) -> "Refiner":
     return refiner
 
 
-def as_fitted(refiner: "Refiner | str | os.PathLike[str]") -> FittedRefiner:
+def as_fitted(refiner: "Refiner | str | os.PathLike[str]") -> SavedRefiner:
     """What a fitted transformer or a saved file holds."""
     if isinstance(refiner, str | os.PathLike):
-        return load_tree(Path(refiner), FittedRefiner, "a refiner")
+        return load_tree(Path(refiner), SavedRefiner, "a refiner")
     if not hasattr(refiner, "model_"):
         raise CotagError("the refiner has not been fitted")
     name = next(name for name in METHODS if isinstance(refiner, method_class(name)))
@@ -84,4 +84,4 @@ def as_fitted(refiner: "Refiner | str | os.PathLike[str]") -> FittedRefiner:
         options["inputs"] = list(options["inputs"])
     concepts = getattr(refiner, "feature_names_in_", range(refiner.n_features_in_))
     has_names = hasattr(refiner, "feature_names_in_")
-    return FittedRefiner(name, options, tuple(map(str, concepts)), has_names, refiner.model_)
+    return SavedRefiner(name, options, tuple(map(str, concepts)), has_names, refiner.model_)
