@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -34,10 +35,20 @@ def make(items):
     return folder
 
 
-def _fill(store, videos):
+def embeddings():
+    """Without end: each a real one with some of another, and noise."""
     real = np.vstack([np.load(path) for path in sorted(DATA.glob("scores/*/*.embeddings.npy"))])
     real, rng = real.astype(np.float32), np.random.default_rng(0)
     centred, noise = real - real.mean(axis=0), rng.normal(0, 0.005, real.shape).astype(np.float32)
+    while True:
+        first, second, third = rng.integers(len(real), size=(3, ITEMS_A_VIDEO))
+        vectors = real[first] + 0.3 * centred[second] + noise[third]
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        yield from (Embedding(vector.tobytes()) for vector in vectors.astype("<f2"))
+
+
+def _fill(store, videos):
+    made = embeddings()
     jpeg = io.BytesIO()
     Image.new("RGB", (32, 18), "teal").save(jpeg, "JPEG")
     parts = [
@@ -47,14 +58,10 @@ def _fill(store, videos):
     MODEL.set(store, ModelInfo.of(open_detector()))
     with store.writing():
         for video in range(videos):
-            first, second, third = rng.integers(len(real), size=(3, ITEMS_A_VIDEO))
-            vectors = real[first] + 0.3 * centred[second] + noise[third]
-            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-            embeddings = [Embedding(vector.tobytes()) for vector in vectors.astype("<f2")]
             name, day = f"tape-{video:05}.mp4", f"{1990 + video % 30}-06-01"
             length = str(int(ITEMS_A_VIDEO * SECONDS))
             about = Description(name, name, "video", 1920, 1080, length, "25", "h264")
             place = MediaPath(Path("/archive", day[:4], name), name, "video", 1, 1)
-            writer.add_file(store, [place], Analysis(about, parts, embeddings))
+            writer.add_file(store, [place], Analysis(about, parts, list(islice(made, len(parts)))))
             metadata.save(store, files.number_of(store, name), Metadata(recorded=day))
     store.close()

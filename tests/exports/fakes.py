@@ -49,6 +49,9 @@ class FakeLibrary:
         chosen = (item for item in self.contents if ids is None or item.id in ids)
         return (item for item in chosen if file in (None, item.file.number))
 
+    def sidecar_templates(self, files):
+        return {}
+
     def item_count(self):
         return len(self.contents)
 

@@ -4,6 +4,7 @@ import io
 import json
 import struct
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from cotag.media.video_format import VideoFormat
 from cotag.metadata.photos import read_photo_metadata
-from cotag.metadata.reading import read_embedded, read_metadata
+from cotag.metadata.reading import embedded_packet, read_embedded, read_metadata, reconcile
 from cotag.metadata.records import Keyword, Metadata
 from tests.library.fakes import painted
 from tests.media.clips import write_video
@@ -24,6 +25,11 @@ EXIF = (
 )  # fmt: skip
 XMP = ("-XMP:Subject=Crème", "-XMP:Title=Harbour", "-XMP:Description=At dusk", "-XMP:Rating=4")
 PARIS = "+48.8580+002.2940/"
+
+
+def read_bytes(content, sidecars=()):
+    embedded = read_photo_metadata(io.BytesIO(content))
+    return reconcile(embedded_packet(embedded, Path("a")).properties(), sidecars)
 
 
 def names(metadata):
@@ -48,8 +54,7 @@ def tagged(tmp_path_factory):
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "heic", "avif", "jp2"])
 def test_each_photo_format_gives_its_exif_and_xmp(tagged, suffix):
-    with (tagged / f"a.{suffix}").open("rb") as file:
-        found = read_metadata(tagged / f"a.{suffix}", embedded=read_photo_metadata(file))
+    found = read_metadata(tagged / f"a.{suffix}")
     assert_the_camera_was_read(found)
     assert (names(found), found.title, found.caption) == (["Crème"], "Harbour", "At dusk")
     assert found.rating == 4
@@ -60,7 +65,7 @@ def box(kind, content):
 
 
 @pytest.mark.parametrize("format", ["orf", "rw2", "raf", "jxl"])
-def test_other_containers_of_the_same_blocks(tagged, format, tmp_path):
+def test_other_containers_of_the_same_blocks(tagged, format):
     tiff, jpeg = (tagged / "a.tif").read_bytes(), (tagged / "a.jpg").read_bytes()
     content = {
         "orf": b"IIRO" + tiff[4:],
@@ -68,8 +73,7 @@ def test_other_containers_of_the_same_blocks(tagged, format, tmp_path):
         "raf": b"FUJIFILMCCD-RAW ".ljust(84) + struct.pack(">II", 92, len(jpeg)) + jpeg,
         "jxl": box(b"JXL ", b"\r\n\x87\n") + box(b"Exif", bytes(4) + tiff),
     }[format]
-    embedded = read_photo_metadata(io.BytesIO(content))
-    assert_the_camera_was_read(read_metadata(tmp_path / "a", embedded=embedded))
+    assert_the_camera_was_read(read_bytes(content))
 
 
 @pytest.mark.parametrize(
@@ -116,7 +120,7 @@ def test_a_sidecar_overrides_fields_and_adds_keywords(tmp_path):
 
 def test_a_damaged_sidecar_is_named_and_costs_only_itself(tagged, tmp_path):
     (tmp_path / "a.xmp").write_text("<x:xmpmeta")
-    found = read_metadata(tagged / "a.jpg", [tmp_path / "a.xmp"])
+    found = read_bytes((tagged / "a.jpg").read_bytes(), [tmp_path / "a.xmp"])
     assert found.title == "Harbour"
     assert "a.xmp is damaged" in found.problems[0]
 
@@ -145,8 +149,7 @@ def test_damaged_bytes_never_raise(tagged, data, suffix):
     content = bytearray((tagged / f"a.{suffix}").read_bytes())
     for _ in range(8):
         content[data.draw(st.integers(4, len(content) - 1))] = data.draw(st.integers(0, 255))
-    embedded = read_photo_metadata(io.BytesIO(content))
-    assert not read_metadata(tagged / "a", [], embedded).problems
+    assert not read_bytes(content).problems
 
 
 def clip(path, **tags):

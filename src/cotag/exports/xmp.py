@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 
 from cotag.errors import CotagError
@@ -12,12 +13,18 @@ from cotag.exports.paths import is_one_file, place_under
 from cotag.library.records import MediaFile
 from cotag.metadata import keywords
 from cotag.metadata.reading import embedded_packet, read_embedded
+from cotag.metadata.records import SidecarTemplate
 from cotag.metadata.sidecars import SidecarFinder
 from cotag.metadata.xmp import XmpPacket, read_sidecar
 from cotag.names import plain
 from cotag.output import check_outside_bundles, enclosing_bundle, is_stream, replacing
 
+Source = tuple[MediaFile, list[ExportedItem]]
+
+FILES_A_BATCH = 256
 PROBLEMS_SHOWN = 10
+
+_plain = lru_cache(maxsize=8192)(plain)
 
 
 def write(job: ExportJob, out: Path | None) -> Iterator[Path]:
@@ -26,9 +33,12 @@ def write(job: ExportJob, out: Path | None) -> Iterator[Path]:
     if out:
         check_outside_bundles(out)
         alone, sources = is_one_file(out, ".xmp", sources)
-    writer, bundle_of = SidecarWriter(job, alone), cache(enclosing_bundle)
+    writer, bundle_of = (
+        SidecarWriter(job, alone),
+        cache(lambda folder: enclosing_bundle(Path(folder))),
+    )
     problems, selected = [], False
-    for file, entries in sources:
+    for file, entries in writer.prepared(sources):
         selected = True
         if file.changed and not job.remove:
             job.notify(f"Skipped {file.path}: it changed since it was indexed; run `cotag index`")
@@ -37,7 +47,7 @@ def write(job: ExportJob, out: Path | None) -> Iterator[Path]:
             job.notify(f"Skipped {file.path}: this copy is offline")
             continue
         target = job.safe(out) if out and alone else writer.target(file, out)
-        if bundle := bundle_of(target.parent):
+        if bundle := bundle_of(str(target).removesuffix(target.name)):
             job.notify(f"Skipped {file.path}: {bundle.name} is another program's library")
             continue
         try:
@@ -62,7 +72,7 @@ def _tags(job: ExportJob, file: MediaFile, entries: list[ExportedItem]) -> list[
         return []
     whole = file.kind == "photo" or (job.is_whole_library and job.top is None)
     items = entries if whole else job.library.items(file.number, raw=job.raw)
-    return list(dict.fromkeys(plain(tag.concept) for item in items for tag in item.tags))
+    return list(dict.fromkeys(_plain(tag.concept) for item in items for tag in item.tags))
 
 
 @dataclass
@@ -73,6 +83,13 @@ class SidecarWriter:
     single: bool
     """Whether the user named the one sidecar to write."""
     finder: SidecarFinder = field(default_factory=SidecarFinder)
+    templates: dict[int, SidecarTemplate] = field(default_factory=dict)
+
+    def prepared(self, sources: Iterator[Source]) -> Iterator[Source]:
+        """Pass files on, and fetch their templates a batch at a time."""
+        while batch := list(islice(sources, FILES_A_BATCH)):
+            self.templates = self.job.library.sidecar_templates(file.number for file, _ in batch)
+            yield from batch
 
     def target(self, file: MediaFile, out: Path | None) -> Path:
         """The file's own sidecar, or else `a.jpg.xmp`, which cannot clash with that of `a.mov`."""
@@ -80,7 +97,7 @@ class SidecarWriter:
         media = place_under(out, file, make=writes) if out else file.path
         # Only where the media lies can one tell whose `a.xmp` is.
         existing = self.finder.xmp_of(media) if media == file.path else []
-        return existing[0] if existing else Path(f"{media}.xmp")
+        return existing[0] if existing else media.with_name(f"{media.name}.xmp")
 
     def update(self, file: MediaFile, target: Path, tags: list[str]) -> bool:
         """Make `target` hold `tags` as cotag's, and say whether that changes it."""
@@ -109,19 +126,23 @@ class SidecarWriter:
         if data and not keywords.is_sealed(data):
             packet = XmpPacket(data, path)
             stated, users = packet.properties(), keywords.users_lists(packet, self._concepts)
-            keywords.write_tags(packet, users, [])
+            packet.update(keywords.with_tags(users, []))
             if not packet.is_empty():
                 # Lists that are new to a sidecar would hide the keywords inside the file.
-                inside = {} if any(users.values()) or not tags else _inside(file).properties()
-                keywords.write_tags(packet, users, tags, inside)
+                inside = {} if any(users.values()) or not tags else self._template(file).lists
+                packet.update(keywords.with_tags(users, tags, inside))
                 return data if packet.properties() == stated else packet.to_bytes()
             if self.job.remove and not stated:
                 return data
-        if self.job.remove:
-            return b""
-        packet = _inside(file)
-        keywords.write_tags(packet, keywords.users_lists(packet), tags)
-        return keywords.sealed(packet.to_bytes())
+        return b"" if self.job.remove else keywords.new_sidecar(self._template(file), tags)
+
+    def _template(self, file: MediaFile) -> SidecarTemplate:
+        """What the library knows a file to hold; if it does not yet, what can be read of it now."""
+        if stored := self.templates.get(file.number):
+            return stored
+        with suppress(CotagError):
+            return keywords.template_of(embedded_packet(read_embedded(file.path), file.path))
+        return keywords.template_of(XmpPacket(b"", file.path))
 
     def _changes(self, target: Path, before: bytes, tags: list[str]) -> str:
         old = keywords.tags_in(XmpPacket(before, target), self._concepts)
@@ -134,16 +155,8 @@ class SidecarWriter:
         return {concept.name for concept in self.job.library.concepts()}
 
 
-def _inside(file: MediaFile) -> XmpPacket:
-    """What a file holds, if it can be reached."""
-    with suppress(CotagError):
-        if file.online:
-            return embedded_packet(read_embedded(file.path), file.path)
-    return XmpPacket(b"", file.path)
-
-
 def _save(job: ExportJob, target: Path, data: bytes, *, careful: bool) -> None:
-    if careful or target.is_symlink():
+    if careful:
         with replacing(job.safe(target)) as scratch:
             scratch.write_bytes(data)
         return

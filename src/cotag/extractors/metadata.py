@@ -8,15 +8,16 @@ from cotag.errors import CotagError
 from cotag.extractors.passages import Passage
 from cotag.extractors.protocol import Checkpoint, SourceFile
 from cotag.media.video_format import VideoFormat
-from cotag.metadata.records import Metadata
+from cotag.metadata.records import Metadata, SidecarTemplate
 from cotag.metadata.sidecars import SidecarFinder
 
 
 @dataclass(frozen=True)
 class MetadataEvidence:
-    """A file's metadata, with its format if it is a video."""
+    """A file's metadata, the start of a sidecar for it, and its format if it is a video."""
 
     metadata: Metadata
+    template: SidecarTemplate
     video: VideoFormat | None
 
     def passages(self) -> list[Passage]:
@@ -51,13 +52,16 @@ class MetadataExtractor:
     def extract(
         self, file: SourceFile, report: Callable[[Checkpoint[MetadataEvidence]], None]
     ) -> MetadataEvidence:
-        from cotag.metadata.reading import read_embedded, read_metadata
+        from cotag.metadata.keywords import template_of
+        from cotag.metadata.reading import embedded_packet, read_embedded, reconcile
 
         path = file.media.path
         sidecars = [sidecar for copy, _ in file.copies for sidecar in _finder().all_of(copy)]
         embedded = read_embedded(path)
-        evidence = MetadataEvidence(read_metadata(path, sidecars, embedded), embedded.video)
-        if problems := evidence.metadata.problems:
+        packet = embedded_packet(embedded, path)
+        metadata = reconcile(packet.properties(), sidecars)
+        evidence = MetadataEvidence(metadata, template_of(packet), embedded.video)
+        if problems := metadata.problems:
             # The rest is stored, and the sidecar is named until it is mended.
             report(Checkpoint(1, evidence))
             raise CotagError(f"the sidecar {'; '.join(problems)}")

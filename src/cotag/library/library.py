@@ -44,7 +44,7 @@ from cotag.library.store.filters import count_undated
 from cotag.library.store.lists import sizes
 from cotag.library.store.settings import MODEL
 from cotag.library.vocabulary import Source, read_change
-from cotag.metadata.records import Metadata
+from cotag.metadata.records import Metadata, SidecarTemplate
 from cotag.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -255,6 +255,10 @@ class Library:
     def metadata(self, file: int) -> Metadata:
         """What a file and its sidecars said when it was last indexed."""
         return metadata.of_file(self._store, self.file(file).number)
+
+    def sidecar_templates(self, files: Iterable[int]) -> dict[int, SidecarTemplate]:
+        """What new sidecars start from, for those of some files whose metadata was read."""
+        return metadata.templates(self._store, files)
 
     def item_count(self) -> int:
         """How many items the library holds."""

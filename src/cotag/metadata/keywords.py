@@ -7,12 +7,13 @@ also recorded in cotag's own namespace, so that it can be told from the user's a
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from hashlib import blake2b
 
 from lxml import etree
 
-from cotag.metadata.records import Keyword
-from cotag.metadata.xmp import Properties, XmpPacket
+from cotag.metadata.records import Keyword, SidecarTemplate
+from cotag.metadata.xmp import Properties, XmpPacket, filled
 from cotag.names import concept_key
 
 BRANCH = "cotag"
@@ -68,44 +69,54 @@ def tags_in(packet: XmpPacket, concepts: Collection[str]) -> list[str]:
     return list(dict.fromkeys(marked + unmarked))
 
 
-def write_tags(
-    packet: XmpPacket, users: Properties, tags: Iterable[str], inside: Properties | None = None
-) -> None:
-    """Make the packet's lists hold the user's keywords and `tags`, and record what was added.
+def with_tags(
+    users: Properties, tags: Iterable[str], inside: Properties | None = None
+) -> Properties:
+    """The lists that hold the user's keywords and `tags`, and the records of what was added.
 
     digiKam and Immich read only the first list that they find, so each gets all the keywords,
     and those `inside` the file, which the sidecar would otherwise hide.
     """
-    tags = list(dict.fromkeys(tags))
+    tags = list(tags)
+    carried = keywords_in(inside) if inside else []
     known = {concept_key(name) for name in users[FLAT]}
-    carried = keywords_in(inside or {})
     flat = dict.fromkeys([keyword.name for keyword in carried] + tags)
-    added = {FLAT: [name for name in flat if concept_key(name) not in known]}
-    paths = [(*word.parents, word.name) for word in keywords_in(users) + carried] if tags else []
+    added = {FLAT: [name for name in flat if not known or concept_key(name) not in known]}
+    own = keywords_in(users) if tags and any(users.values()) else []
+    paths = [(*word.parents, word.name) for word in own + carried] + [(BRANCH, tag) for tag in tags]
     for name, separator in SEPARATORS.items():
-        entries = (
-            separator.join(part.replace(separator, "-") for part in path)
-            for path in [*paths, *((BRANCH, tag) for tag in tags)]
-        )
-        added[name] = [entry for entry in dict.fromkeys(entries) if entry not in users[name]]
-    for name, record in RECORDS.items():
-        packet.set(name, users[name] + added[name])
-        packet.set(record, added[name])
+        entries = dict.fromkeys([_entry(path, separator) for path in paths])
+        added[name] = [entry for entry in entries if entry not in users[name]]
+    lists = {name: users[name] + entries for name, entries in added.items()}
+    return lists | {RECORDS[name]: entries for name, entries in added.items()}
 
 
-def sealed(data: bytes) -> bytes:
-    """A sidecar that holds nothing but cotag's tags and a copy of the file's own metadata."""
+def template_of(packet: XmpPacket) -> SidecarTemplate:
+    """A packet without cotag's tags, taken apart for `new_sidecar`."""
+    users = users_lists(packet)
+    packet.update({name: [] for name in (*RECORDS, *RECORDS.values())})
+    return SidecarTemplate(packet.to_template(), users)
+
+
+def new_sidecar(template: SidecarTemplate, tags: Iterable[str]) -> bytes:
+    """A sidecar of nothing but a copy of the file's own metadata and tags, sealed to say so."""
+    data = filled(template.document, with_tags(template.lists, tags))
     return data + _seal(data)
 
 
 def is_sealed(data: bytes) -> bool:
-    """Whether a sidecar is still as `sealed` made it. It then says nothing that its file lacks."""
+    """Whether a sidecar is still as `new_sidecar` made it. It then says nothing new."""
     start = data.rfind(b"<!--")
     return start > 0 and data[start:] == _seal(data[:start])
 
 
 def _seal(data: bytes) -> bytes:
     return f"<!-- Made by cotag {blake2b(data, digest_size=8).hexdigest()} -->\n".encode()
+
+
+@lru_cache(maxsize=8192)
+def _entry(path: tuple[str, ...], separator: str) -> str:
+    return separator.join(part.replace(separator, "-") for part in path)
 
 
 def _paths(properties: Properties) -> list[tuple[str, ...]]:

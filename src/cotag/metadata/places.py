@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cotag.arrays import Floats, Ints
 from cotag.metadata.records import Location, Position
 from cotag.metadata.xmp import Properties
 
@@ -57,23 +58,34 @@ def locate(latitude: float, longitude: float) -> Location:
     'Paris'
     """
     towns = _gazetteer()
-    reach = COUNTRY_KM / KM_A_DEGREE
-    limits = np.array([latitude - reach, latitude + reach]) * STEPS_A_DEGREE
-    band = slice(*np.searchsorted(towns["latitude"], limits.astype(np.int32)))
-    north = towns["latitude"][band] / STEPS_A_DEGREE - latitude
-    east = np.abs(towns["longitude"][band] / STEPS_A_DEGREE - longitude)
-    east = np.minimum(east, 360 - east) * math.cos(math.radians(latitude))
-    km = KM_A_DEGREE * np.sqrt(north**2 + east**2)
-    if km.min(initial=math.inf) > COUNTRY_KM:
+    for reach in (TOWN_KM, COUNTRY_KM):
+        rows, km = _within(latitude, longitude, reach)
+        if len(rows):
+            break
+    else:
         return Location()
-    nearest, people, areas = int(km.argmin()), towns["people"][band], towns["area"][band]
+    nearest, people, areas = int(km.argmin()), towns["people"][rows], towns["area"][rows]
     region, country, zone = _lines("areas")[areas[nearest]].split("\t")
     if km[nearest] > TOWN_KM:
         return Location(None, None, region or None, country, zone)
     reaching = (areas == areas[nearest]) & (math.pi * km**2 * PEOPLE_A_SQUARE_KM < people)
     largest = int((people * reaching).argmax()) if reaching.any() else nearest
-    district, town = (_lines("names")[band.start + index] for index in (nearest, largest))
+    district, town = (_lines("names")[rows[index]] for index in (nearest, largest))
     return Location(district if district != town else None, town, region or None, country, zone)
+
+
+def _within(latitude: float, longitude: float, reach: float) -> tuple[Ints, Floats]:
+    """The gazetteer's rows within so many kilometres, and their distances."""
+    towns, km_a_step = _gazetteer(), KM_A_DEGREE / STEPS_A_DEGREE
+    north, east = round(latitude * STEPS_A_DEGREE), round(longitude * STEPS_A_DEGREE)
+    steps, narrowing = reach / km_a_step, math.cos(math.radians(latitude))
+    limits = np.array([north - steps, north + steps], np.int32)
+    first, stop = np.searchsorted(towns["latitude"], limits)
+    apart = np.abs(towns["longitude"][first:stop] - east)
+    apart = np.minimum(apart, 360 * STEPS_A_DEGREE - apart) * narrowing
+    (near,) = np.nonzero(apart <= steps)
+    km = km_a_step * np.hypot(towns["latitude"][first + near] - north, apart[near])
+    return first + near[km <= reach], km[km <= reach]
 
 
 def _degrees(text: str) -> float:

@@ -24,20 +24,18 @@ STATED_PLACE = ("Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "p
 REJECTED, BEST_RATING = -1, 5
 
 
-def read_metadata(
-    path: Path, sidecars: Sequence[Path] | None = None, embedded: EmbeddedMetadata | None = None
-) -> Metadata:
-    """Read what a file and its sidecars say.
+def read_metadata(path: Path) -> Metadata:
+    """What a photo, a video or a sound recording and its sidecars say."""
+    inside = embedded_packet(read_embedded(path), path).properties()
+    return reconcile(inside, SidecarFinder().all_of(path))
+
+
+def reconcile(inside: Properties, sidecars: Sequence[Path]) -> Metadata:
+    """One record from the properties inside a file and from its sidecars.
 
     Each field comes from an XMP sidecar, else from the file, else from another kind of sidecar.
     Keywords come from all of them.
-
-    Parameters
-    ----------
-    sidecars, embedded
-        What `SidecarFinder.all_of` and `read_embedded` return, if they were called already.
     """
-    sidecars = SidecarFinder().all_of(path) if sidecars is None else sidecars
     packets: list[Properties] = []
     others: list[Properties] = []
     problems = []
@@ -48,8 +46,8 @@ def read_metadata(
             problems.append(str(error))
         except OSError as error:
             problems.append(f"{sidecar}: {error.strerror}")
-    own = [embedded_packet(embedded or read_embedded(path), path).properties(), *others]
-    record = _reconciled([*packets, *own], _keywords(packets, own))
+    own = [inside, *others]
+    record = _record([*packets, *own], _keywords(packets, own))
     return replace(record, problems=tuple(problems))
 
 
@@ -121,7 +119,7 @@ def _keywords(sidecars: Iterable[Properties], own: Iterable[Properties]) -> tupl
     return tuple(word for word in found if first[concept_key(word.name)] is word)
 
 
-def _reconciled(sources: list[Properties], keywords: tuple[Keyword, ...]) -> Metadata:
+def _record(sources: list[Properties], keywords: tuple[Keyword, ...]) -> Metadata:
     stated = ChainMap(*sources)
 
     def first(*names: str) -> str | None:

@@ -53,3 +53,13 @@ class Metadata:
     """Both the file's names for the place and the gazetteer's."""
     problems: tuple[str, ...] = ()
     """Why a sidecar could not be read."""
+
+
+@dataclass(frozen=True)
+class SidecarTemplate:
+    """All that a file holds, as the XMP from which a new sidecar starts."""
+
+    document: bytes
+    """Everything but the keywords, with a place for them."""
+    lists: dict[str, list[str]]
+    """The user's keywords, by the property that lists them."""

@@ -7,6 +7,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from cotag.errors import CotagError
 from cotag.media.kinds import RAW_SUFFIXES, kind_of
@@ -14,11 +15,19 @@ from cotag.metadata.dates import unix_date
 from cotag.metadata.places import position_properties
 from cotag.metadata.xmp import Properties, XmpPacket, read_sidecar
 
-SUFFIXES = (".xmp", ".json", ".xml", ".thm")
+OTHER_SUFFIXES = (".json", ".xml", ".thm")
 # Takeout cuts a sidecar's name to this length, and then adds a copy's number and `.json`.
 TAKEOUT_NAME_LENGTH = 46
 TAKEOUT_STEM = re.compile(r"(.*?)(?:-edited)?(\(\d+\))?", re.DOTALL)
 FOLDERS_KEPT = 256
+
+
+class FolderListing(NamedTuple):
+    """A folder's sidecars by their names in lower case, and its other files by their stems."""
+
+    xmp: dict[str, str]
+    others: dict[str, str]
+    stems: dict[str, list[str]]
 
 
 class SidecarFinder:
@@ -56,7 +65,7 @@ class SidecarFinder:
 
     def _xmp(self, media: Path) -> tuple[str | None, str | None, list[str]]:
         """The sidecars named after a file and after its stem, and the other files of that stem."""
-        sidecars, stems = self._folder_of(media)
+        sidecars, _, stems = self._folder_of(media)
         if not sidecars:
             return None, None, []
         name, stem = media.name, media.stem.casefold()
@@ -67,14 +76,14 @@ class SidecarFinder:
         return own, shared, [other for other in stems.get(stem, ()) if other != name]
 
     def _others(self, media: Path) -> list[str]:
-        sidecars, _ = self._folder_of(media)
+        sidecars = self._folder_of(media).others
         if not sidecars:
             return []
         names = [*_takeout_names(media), f"{media.stem}M01.xml"]
         names += [f"{media.stem}.thm"] if kind_of(media) != "photo" else []
         return list(dict.fromkeys(filter(None, (sidecars.get(name.casefold()) for name in names))))
 
-    def _folder_of(self, media: Path) -> tuple[dict[str, str], dict[str, list[str]]]:
+    def _folder_of(self, media: Path) -> FolderListing:
         return self._listing(str(media).removesuffix(media.name) or os.curdir)
 
 
@@ -101,17 +110,16 @@ def takeout_properties(data: bytes, path: Path) -> Properties:
     return {name: values for name, values in found.items() if values}
 
 
-def _listing(folder: str) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """A folder's sidecars by their folded names, and its other files by their folded stems."""
-    sidecars, stems = {}, defaultdict(list)
+def _listing(folder: str) -> FolderListing:
+    listing = FolderListing({}, {}, defaultdict(list))
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             folded = entry.name.casefold()
-            if not folded.endswith(SUFFIXES):
-                stems[folded.rpartition(".")[0]].append(entry.name)
+            if not folded.endswith((".xmp", *OTHER_SUFFIXES)):
+                listing.stems[folded.rpartition(".")[0]].append(entry.name)
             elif entry.is_file():
-                sidecars[folded] = entry.name
-    return sidecars, stems
+                (listing.xmp if folded.endswith(".xmp") else listing.others)[folded] = entry.name
+    return listing
 
 
 def _owns(media: Path, sidecar: Path, rivals: list[str]) -> bool:

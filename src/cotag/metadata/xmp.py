@@ -1,7 +1,8 @@
 """Reading and editing an XMP packet, keeping whatever else it holds."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
+from html import escape
 from pathlib import Path
 
 from lxml import etree
@@ -38,6 +39,7 @@ ARRAYS = {
     "dc:title": "Alt", "dc:description": "Alt", "dc:rights": "Alt",
 }  # fmt: skip
 EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{RDF[1:-1]}"/></x:xmpmeta>'
+PLACEHOLDER = "lists"
 MAX_BYTES = 64 * 2**20
 
 
@@ -84,6 +86,11 @@ class XmpPacket:
         """A property's element, if it is written as one."""
         return self._root.find(f"*/{_tag(name)}")
 
+    def update(self, properties: Properties) -> None:
+        """Replace some properties."""
+        for name, values in properties.items():
+            self.set(name, values)
+
     def set(self, name: str, values: Iterable[str]) -> None:
         """Replace a property. Without values, it is deleted."""
         tag, values = _tag(name), list(values)
@@ -105,6 +112,14 @@ class XmpPacket:
             for value in values:
                 etree.SubElement(array, f"{RDF}li").text = _valid(value)
 
+    def to_template(self) -> bytes:
+        """The document with a place for keywords, which `filled` fills without parsing."""
+        about = {f"{RDF}about": self._description().get(f"{RDF}about", "")}
+        namespaces = {key: NAMESPACES[key] for key in ("rdf", "dc", "lr", "digiKam", "cotag")}
+        description = etree.SubElement(self._root, f"{RDF}Description", about, namespaces)
+        description.append(etree.Comment(PLACEHOLDER))
+        return self.to_bytes()
+
     def to_bytes(self) -> bytes:
         """The document, indented, in UTF-8."""
         etree.indent(self.tree, " ")
@@ -117,6 +132,18 @@ class XmpPacket:
         if descriptions := self._descriptions():
             return descriptions[0]
         return etree.SubElement(self._root, f"{RDF}Description", {f"{RDF}about": ""})
+
+
+def filled(template: bytes, lists: Properties) -> bytes:
+    """A document from `XmpPacket.to_template` with lists added, far faster than by `set`."""
+    text = "".join(
+        f"   <{name}>\n    <rdf:{ARRAYS[name]}>\n{''.join(map(_entry, values))}"
+        f"    </rdf:{ARRAYS[name]}>\n   </{name}>\n"
+        for name, values in lists.items()
+        if values
+    )
+    before, _, after = template.rpartition(f"<!--{PLACEHOLDER}-->".encode())
+    return before + text.strip().encode() + after
 
 
 def read_sidecar(path: Path) -> bytes:
@@ -139,6 +166,11 @@ def _texts(node: etree._Element) -> list[str]:
     entries = node.findall(f"*/{RDF}li") or [node]
     entries.sort(key=lambda entry: entry.get(LANGUAGE) != "x-default")
     return [entry.text or "" for entry in entries]
+
+
+@lru_cache(maxsize=8192)
+def _entry(text: str) -> str:
+    return f"     <rdf:li>{escape(_valid(text), quote=False)}</rdf:li>\n"
 
 
 def _valid(text: str) -> str:

@@ -52,6 +52,7 @@ def _of_words(
 
 def _save_metadata(store: Store, number: int, evidence: MetadataEvidence) -> None:
     metadata.save(store, number, evidence.metadata)
+    metadata.save_template(store, number, evidence.template)
     passages.add(store, number, evidence.passages(), extractor=MetadataExtractor.name)
     if evidence.video:
         files.set_format(store, number, evidence.video)

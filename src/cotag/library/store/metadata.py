@@ -1,19 +1,21 @@
-"""The table `metadata`, and the date and format that it corrects in `files`."""
+"""The tables `metadata` and `sidecar_templates`, and the dates of `files`."""
 
 import json
 import os
 import re
 import unicodedata
+import zlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from cotag.library.records import Facets
-from cotag.library.store.database import Store
+from cotag.library.store.database import Store, as_list
 from cotag.library.store.labels import Stretch
 from cotag.library.store.settings import Revision
-from cotag.metadata.records import Keyword, Location, Metadata
+from cotag.metadata.records import Keyword, Location, Metadata, SidecarTemplate
 
 
 def words(name: str) -> str:
@@ -43,6 +45,21 @@ def save(store: Store, number: int, metadata: Metadata) -> None:
         store.change("REPLACE INTO metadata VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         store.change("UPDATE files SET recorded = ? WHERE number = ?", (metadata.recorded, number))
         store.bump(Revision.METADATA)
+
+
+def save_template(store: Store, number: int, template: SidecarTemplate) -> None:
+    """Store what a new sidecar of a file starts from."""
+    row = number, zlib.compress(template.document), json.dumps(template.lists)
+    store.change("REPLACE INTO sidecar_templates VALUES (?, ?, ?)", row)
+
+
+def templates(store: Store, numbers: Iterable[int]) -> dict[int, SidecarTemplate]:
+    """Those of some files that have one."""
+    query = "SELECT * FROM sidecar_templates WHERE file IN (SELECT value FROM json_each(?))"
+    return {
+        number: SidecarTemplate(zlib.decompress(document), json.loads(lists))
+        for number, document, lists in store.select(query, as_list(numbers))
+    }
 
 
 def of_file(store: Store, number: int) -> Metadata:

@@ -12,5 +12,12 @@ CREATE TABLE metadata (
     record TEXT NOT NULL
 );
 
+-- What a file holds, as XMP in zlib and its keywords in JSON, so that an export opens no media.
+CREATE TABLE sidecar_templates (
+    file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,
+    document BLOB NOT NULL,
+    lists TEXT NOT NULL
+);
+
 -- The first release did not mark the tags that it exported, so these files' sidecars may hold some.
 INSERT INTO settings SELECT 'first_release_files', ifnull(max(number), 0) FROM files;
