@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cotag import CotagError
-from cotag.library.search.query import And, Not, Or, parse
+from cotag.library.search.query import And, Not, Or, SearchTerm, parse
 
 
 @pytest.mark.parametrize(
@@ -19,12 +19,53 @@ from cotag.library.search.query import And, Not, Or, parse
     ],
 )
 def test_trees(text, tree):
+    assert plain(parse(text)) == tree
+
+
+def plain(tree):
+    """With each term as its text."""
+    if isinstance(tree, SearchTerm):
+        return tree.text
+    return (
+        Not(plain(tree.operand))
+        if isinstance(tree, Not)
+        else type(tree)(tuple(map(plain, tree.operands)))
+    )
+
+
+def said(text, quoted=False):
+    return SearchTerm(text, "said", quoted)
+
+
+@pytest.mark.parametrize(
+    ("text", "tree"),
+    [
+        ("Said: climate change", said("climate change")),
+        ("said:“a b” AND shows:c", And((said("a b", True), SearchTerm("c", "shows")))),
+        ('said:"a b" c', And((said("a b", True), SearchTerm("c")))),
+        ("dog said:a NOT said:b", And((SearchTerm("dog"), said("a"), Not(said("b"))))),
+        ("said:(a OR text:b)", Or((said("a"), SearchTerm("b", "text")))),
+        ('"said:a"', SearchTerm("said:a", None, True)),
+        ("context: 4:3", SearchTerm("context: 4:3")),
+        (" ", None),
+    ],
+)
+def test_prefixes(text, tree):
     assert parse(text) == tree
 
 
 @pytest.mark.parametrize(
     "text",
-    ["AND", "a AND", "(a OR b", "a OR b)", "NOT " * 99 + "a", "a OR " * 99 + "a", "a" * 2001],
+    [
+        "AND",
+        "said:",
+        "a AND",
+        "(a OR b",
+        "a OR b)",
+        "NOT " * 99 + "a",
+        "a OR " * 99 + "a",
+        "a" * 2001,
+    ],
 )
 def test_faults_are_named(text):
     with pytest.raises(CotagError, match="query"):
@@ -49,14 +90,18 @@ def written(tree):
     )
 )
 def test_a_written_tree_reads_back(tree):
-    assert parse(written(tree)) == tree
+    assert plain(parse(written(tree))) == tree
 
 
-@given(st.lists(st.sampled_from(["AND", "OR", "NOT", "(", ")", '"', " ", "\udc80"]) | st.text()))
+@given(
+    st.lists(
+        st.sampled_from(["AND", "OR", "NOT", "said:", "(", ")", '"', " ", "\udc80"]) | st.text()
+    )
+)
 def test_any_text_parses_or_is_refused(pieces):
     try:
         tree = parse(" ".join(pieces))
     except CotagError as error:
         assert "query" in str(error)
     else:
-        assert isinstance(tree, str | And | Or | Not)
+        assert isinstance(tree, SearchTerm | And | Or | Not | None)

@@ -1,6 +1,7 @@
 """`cotag search`."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,11 @@ if TYPE_CHECKING:
 
 
 @click.command("search")
-@click.argument("query", default="", help="A concept, free text, or both with AND, OR, NOT.")
+@click.argument(
+    "query",
+    default="",
+    help="A concept or free text, with AND, OR, NOT and prefixes as in said:flood.",
+)
 @console.library_option
 @click.option(
     "--top", type=click.IntRange(1), default=20, metavar="N", help="The most hits to list."
@@ -35,7 +40,7 @@ def command(
     filters: "Filters",
     as_json: bool,
 ) -> None:
-    """Find shots and photos by concept, by description or by a picture."""
+    """Find what is shown, said, written or named, or what is like a picture."""
     from cotag.library.library import Library
     from cotag.library.records import Filters, undated_note
 
@@ -46,7 +51,11 @@ def command(
         undated = opened.undated(filters)
     if as_json:
         fields = ("id", "path", "start", "end", "score")
-        listed = [{field: getattr(hit, field) for field in fields} for hit in hits]
+        listed = [
+            {field: getattr(hit, field) for field in fields}
+            | {"matched": list(map(asdict, hit.matched))}
+            for hit in hits
+        ]
         for record, hit in zip(listed, hits, strict=True):
             record |= {"timecode": hit.timecode} if hit.timecode else {}
         print(json.dumps(listed, indent=2, default=str))
@@ -57,6 +66,9 @@ def command(
             judged = {None: "", True: "  (judged yes)", False: "  (judged no)"}[hit.label]
             line = f"{hit.score:.2f}  {hit.id}{times}  {hit.path}{judged}"
             print(console.printable(line).replace("\n", "\\n"))
+            for match in hit.matched:
+                if match.source != "shows":
+                    print(console.printable(f"      {match.source}: {match.snippet}"))
     for disk in sorted({hit.file.disk for hit in hits if not hit.file.online}):
         console.say(f"Some hits are offline: they need {disk}")
     if undated:

@@ -112,6 +112,8 @@ def write_trec(job: ExportJob, out: Path) -> Iterator[Path]:
 
 def _run_rows(topic: ExportJob) -> Iterator[tuple[str, str, float]]:
     """trec_eval orders by score alone, so a list's order becomes its scores."""
-    title = topic.title
-    for rank, hit in enumerate(topic.hits()):
+    title, hits = topic.title, topic.hits()
+    # A run names an item once, and several sentences may lie in one.
+    firsts = {hit.id: hit for hit in reversed(hits)}
+    for rank, hit in enumerate(hit for hit in hits if firsts[hit.id] is hit):
         yield title, hit.id, hit.score if topic.is_search else -rank

@@ -12,6 +12,7 @@ from cotag import models
 from cotag.arrays import Ints
 from cotag.detectors.protocol import Detector
 from cotag.errors import CotagError
+from cotag.extractors.passages import Passage
 from cotag.learning.blocks import row_blocks
 from cotag.library import overview
 from cotag.library.labels import batches, lists
@@ -32,10 +33,10 @@ from cotag.library.records import (
     TaggedItem,
 )
 from cotag.library.scoring import explaining, tagging
-from cotag.library.scoring.scores import Scoring
 from cotag.library.scoring.snapshot import Snapshot
-from cotag.library.search.query import parse
+from cotag.library.search.query import SearchTerm, parse
 from cotag.library.search.searching import SearchRequest
+from cotag.library.search.transcripts import transcript
 from cotag.library.store import files, items, lock, metadata, places
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.database import DERIVED, NotFound, Store, library_folder
@@ -181,7 +182,10 @@ class Library:
         raw: bool = False,
         filters: Filters = NO_FILTERS,
     ) -> list[Hit]:
-        """Hits for a concept, free text or a query with AND, OR and NOT, best first.
+        """Hits among pictures and words, best first.
+
+        A query is a concept or free text, or several with AND, OR and NOT. `shows:`, `said:`,
+        `text:`, `name:`, `keyword:` and `place:` restrict a term to one source.
 
         There are none if the library does not show what is asked for, unless `all` ranks every
         item anyway. `like` and `like_item` rank by likeness to a picture file or to an item.
@@ -201,9 +205,10 @@ class Library:
 
     def concept_named(self, query: str) -> str | None:
         """The concept that a query names, by its name or a synonym."""
-        words = parse(query)
+        term = parse(query)
+        words = term.text if isinstance(term, SearchTerm) and term.source in (None, "shows") else ""
         with self._snapshot() as snapshot:
-            concept = snapshot.vocabulary.find(words) if isinstance(words, str) else None
+            concept = snapshot.vocabulary.find(words) if words else None
         return concept.name if concept else None
 
     def concepts(self) -> list[ConceptSummary]:
@@ -220,7 +225,7 @@ class Library:
         """An item with its tags. With `raw`, the tags carry the detector's own scores."""
         with self._snapshot() as snapshot:
             rows = snapshot.catalogue.rows_of([id])
-            return tagging.tagged_items(snapshot.scoring, rows, raw=raw)[0]
+            return tagging.tagged_items(snapshot, rows, raw=raw)[0]
 
     def items(
         self, file: int | None = None, *, raw: bool = False, ids: Iterable[str] | None = None
@@ -240,7 +245,10 @@ class Library:
         """The scores of all concepts, for some items or all, a batch at a time."""
         with self._snapshot() as snapshot:
             rows, concepts = snapshot.catalogue.rows_of(ids), snapshot.vocabulary.concepts
-        yield from self._batches(rows, partial(tagging.score_table, concepts=concepts, raw=raw))
+            rows = rows[snapshot.catalogue.census.live[rows]]
+        yield from self._batches(
+            rows, lambda at, some: tagging.score_table(at.scoring, some, concepts, raw=raw)
+        )
 
     def file(self, number: int) -> MediaFile:
         """A file by its `number`."""
@@ -264,6 +272,13 @@ class Library:
         """How many items the library holds."""
         with self._snapshot() as snapshot:
             return len(snapshot.catalogue)
+
+    def transcript(self, file: int) -> list[Passage]:
+        """The sentences that are said in the file with this `number`, each with its timed words.
+
+        Where the file has subtitles they stand for what Whisper heard.
+        """
+        return transcript(self._store, self.file(file).number)
 
     def thumbnail(self, id: str) -> bytes:
         """An item's keyframe, as a small JPEG."""
@@ -348,12 +363,12 @@ class Library:
         with self._store.reading():
             yield Snapshot(Catalogue(self._store, self._derived), self._detector)
 
-    def _batches(self, rows: Ints, work: Callable[[Scoring, Ints], T]) -> Iterator[T]:
+    def _batches(self, rows: Ints, work: Callable[[Snapshot, Ints], T]) -> Iterator[T]:
         """A transaction a batch, so that a slow consumer holds none open."""
         for block in row_blocks(len(rows), BATCH_ROWS):
             with self._snapshot() as snapshot:
-                live = rows[block][snapshot.catalogue.census.live[rows[block]]]
-                done = [work(snapshot.scoring, live)] if len(live) else []
+                held = rows[block][snapshot.catalogue.census.held[rows[block]]]
+                done = [work(snapshot, held)] if len(held) else []
             yield from done
 
     def _label_from_keywords(self) -> bool:

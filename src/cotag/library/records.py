@@ -70,17 +70,31 @@ class MediaFile:
 
 
 @dataclass(frozen=True)
+class Match:
+    """Why something is a hit."""
+
+    source: str
+    """`shows`, `said`, `text`, `name`, `keyword` or `place`."""
+    snippet: str
+    """The concept that is shown, or the words with their surroundings, as plain text."""
+
+
+@dataclass(frozen=True)
 class Hit:
-    """An item, or adjacent parts of one shot. Times are seconds from the file's first frame."""
+    """An item, adjacent parts of one shot, a sentence, on-screen text, or a file found by name.
+
+    Times are seconds from the file's first frame.
+    """
 
     id: str
-    """The item's id; for several parts, that of the best one."""
+    """The item's id; for several, that of the best. Sentences in one item share it."""
     file: MediaFile
     start: float | None
     end: float | None
     score: float
     label: bool | None = None
     """The user's judgement of this item for the concept searched, if there is one."""
+    matched: tuple[Match, ...] = ()
 
     @property
     def path(self) -> Path:

@@ -27,8 +27,19 @@ LEAST_TAG = -1.1
 LEAST_DOUBT = 0.25
 
 
-def tagged_items(scoring: Scoring, rows: Ints, *, raw: bool = False) -> list[TaggedItem]:
+def tagged_items(snapshot: Snapshot, rows: Ints, *, raw: bool = False) -> list[TaggedItem]:
     """Items with their tags; with `raw`, those that the model gives without context or labels."""
+    pictures = rows[snapshot.catalogue.census.live[rows]]
+    found = _tags_of(snapshot.scoring, pictures, raw) if len(pictures) else []
+    tags = dict(zip(pictures.tolist(), found, strict=True))
+    hits = snapshot.catalogue.hits(rows, np.zeros(len(rows)))
+    return [
+        TaggedItem(hit.id, hit.file, hit.start, hit.end, tags.get(row, ()))
+        for row, hit in zip(rows.tolist(), hits, strict=True)
+    ]
+
+
+def _tags_of(scoring: Scoring, rows: Ints, raw: bool) -> list[tuple[Tag, ...]]:
     terms = scoring.terms
     if raw:
         log_odds = scoring.raw_log_odds(terms, rows)
@@ -44,10 +55,7 @@ def tagged_items(scoring: Scoring, rows: Ints, *, raw: bool = False) -> list[Tag
             for at in columns[np.argsort(-scores[item, columns], kind="stable")]
         )
 
-    hits = scoring.catalogue.hits(rows, np.zeros(len(rows)))
-    return [
-        TaggedItem(hit.id, hit.file, hit.start, hit.end, tags(at)) for at, hit in enumerate(hits)
-    ]
+    return list(map(tags, range(len(rows))))
 
 
 def score_table(

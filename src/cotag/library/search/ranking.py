@@ -1,55 +1,115 @@
-"""From matching rows to a page of hits: filters, parts joined into hits, and order."""
+"""From matching segments to a page of hits: filters, segments joined into hits, and order."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cotag.arrays import Mask
+from cotag.arrays import Floats, Ints, Mask
 from cotag.errors import CotagError
-from cotag.library.labels.rows import RowLabels
 from cotag.library.records import Filters, Hit
 from cotag.library.scoring.order import best, best_capped
-from cotag.library.search.matching import Matches
+from cotag.library.search.matching import Matcher, Matches
+from cotag.library.search.segments import Segments
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.filters import of_files, passing
 from cotag.library.store.settings import Revision
 
 
+@dataclass(frozen=True, eq=False)
+class _Runs:
+    """Consecutive segments that make one hit each, with the best score among them."""
+
+    first: Ints
+    last: Ints
+    scores: Floats
+
+    @classmethod
+    def of(cls, chosen: Mask, continuing: Mask, scores: Floats) -> "_Runs":
+        """A chosen segment that is `continuing` joins the one before it, if that is chosen too."""
+        segments = np.flatnonzero(chosen)
+        starts = np.flatnonzero(~(continuing[segments] & chosen[segments - 1]))
+        stops = np.append(starts[1:], len(segments))[: len(starts)]
+        peaks = np.maximum.reduceat(scores[segments], starts)
+        return cls(segments[starts], segments[stops - 1], peaks)
+
+    def __getitem__(self, which: Mask | Ints) -> "_Runs":
+        return _Runs(self.first[which], self.last[which], self.scores[which])
+
+    def __add__(self, other: "_Runs") -> "_Runs":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return _Runs(*map(np.concatenate, pairs))
+
+
 def rank(
-    catalogue: Catalogue,
-    matches: Matches,
-    judged: RowLabels,
-    filters: Filters,
-    page: slice,
-    *,
-    all: bool,
-    join: bool,
+    matcher: Matcher, matches: Matches, filters: Filters, page: slice, *, all: bool, join: bool
 ) -> list[Hit]:
     """The hits of a page, best first.
 
-    With `all`, rows that are no hit are ranked too. With `join`, adjacent hits in a shot are one.
+    With `all`, items that are no hit are ranked too. With `join`, adjacent hits in a shot are one,
+    and so is a file that matches by its name.
     """
-    wanted = _allowed(catalogue, filters)
-    rows = np.flatnonzero(wanted if all else wanted & matches.hits)
-    if not len(rows):
-        return []
-    joins = catalogue.census.continues & matches.hits & np.roll(matches.hits, 1) & join
-    starts = np.flatnonzero(~joins[rows])
-    spans = np.stack([rows[starts], rows[np.append(starts[1:], len(rows)) - 1]])
-    scores = np.maximum.reduceat(matches.scores[rows], starts)
+    segments = matcher.segments
+    runs = _runs(segments, matches, _allowed(segments.catalogue, filters), all=all, join=join)
     if filters.min_duration is not None or filters.max_duration is not None:
-        seconds = catalogue.items["end"][spans[1]] - catalogue.items["start"][spans[0]]
+        seconds = segments.field("end", runs.last) - segments.field("start", runs.first)
         longest = np.inf if filters.max_duration is None else filters.max_duration
-        fits = (seconds >= (filters.min_duration or 0)) & (seconds <= longest)
-        spans, scores = spans[:, fits], scores[fits]
+        runs = runs[(seconds >= (filters.min_duration or 0)) & (seconds <= longest)]
     if filters.min_score is not None:
-        spans, scores = spans[:, scores >= filters.min_score], scores[scores >= filters.min_score]
+        runs = runs[runs.scores >= filters.min_score]
+    if not len(runs.scores):
+        return []
     if filters.per_file is None:
-        order = best(scores, page.stop)
+        order = best(runs.scores, page.stop)
     else:
-        order = best_capped(scores, catalogue.items["file"][spans[0]], filters.per_file, page.stop)
-    spans, scores = spans[:, order[page]], scores[order[page]]
-    peaks = [first + matches.scores[first : last + 1].argmax() for first, last in spans.T.tolist()]
+        files = segments.field("file", runs.first)
+        order = best_capped(runs.scores, files, filters.per_file, page.stop)
+    return _hits(matcher, matches, runs[order[page]])
+
+
+def _runs(segments: Segments, matches: Matches, allowed: Mask, *, all: bool, join: bool) -> _Runs:
+    census, rows = segments.catalogue.census, slice(segments.rows)
+    hits, own, named = matches.hits[rows], matches.own[rows], matches.named[rows]
+    whole_files = join and not all and named.any()
+    if all:
+        chosen = allowed & (census.live | own | named)
+    else:
+        chosen = allowed & (own | (hits & (census.live | named) & ~(named & whole_files)))
+    continuing = census.continues & hits & np.roll(hits, 1) if join else np.zeros_like(hits)
+    runs = _Runs.of(chosen, continuing, matches.scores)
+    if len(segments.spans):
+        spans = slice(segments.rows, None)
+        chosen = matches.own[spans] & allowed[segments.spans["row"]]
+        found = _Runs.of(chosen, segments.continuing(), matches.scores[spans])
+        runs += _Runs(found.first + segments.rows, found.last + segments.rows, found.scores)
+    if whole_files:
+        files = segments.catalogue.items["file"]
+        same_file = np.append(False, files[1:] == files[:-1])
+        # A file whose items are all listed already is not listed again.
+        found = _Runs.of(named & allowed, same_file, np.where(own, -1, matches.scores[rows]))
+        runs += found[found.scores >= 0]
+    return runs
+
+
+def _hits(matcher: Matcher, matches: Matches, runs: _Runs) -> list[Hit]:
+    """Each has the id of the item in which its score is reached."""
+    segments, catalogue = matcher.segments, matcher.segments.catalogue
+    ranges = list(zip(runs.first.tolist(), (runs.last + 1).tolist(), strict=True))
+    peaks = [
+        segments.row(first + int((matches.scores[first:stop] == score).argmax()))
+        for (first, stop), score in zip(ranges, runs.scores, strict=True)
+    ]
     rows = np.array(peaks, np.int64)
-    return catalogue.hits(rows, scores, judged.at(rows), spans)
+    is_span = runs.first >= segments.rows
+    bounds = np.where(is_span, rows, [runs.first, runs.last])
+    hits = []
+    for hit, (first, stop) in zip(
+        catalogue.hits(rows, runs.scores, matcher.judged.at(rows), bounds), ranges, strict=True
+    ):
+        if first >= segments.rows:
+            spans = segments.spans[first - segments.rows : stop - segments.rows]
+            hit = replace(hit, start=float(spans["start"][0]), end=float(spans["end"].max()))
+        hits.append(replace(hit, matched=matcher.matched(hit, segments.rows_in(first, stop))))
+    return hits
 
 
 def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:
@@ -57,7 +117,7 @@ def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:
     if filters.kind not in (None, "photo", "video", "sound"):
         raise CotagError(f'the kind is "photo", "video" or "sound", not "{filters.kind}"')
     if not (given := of_files(filters)):
-        return catalogue.census.live
+        return catalogue.census.held
 
     def select() -> Mask:
         return np.isin(catalogue.items["file"], passing(catalogue.store, given))

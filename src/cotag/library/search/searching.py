@@ -9,10 +9,9 @@ from pathlib import Path
 from cotag.arrays import Floats
 from cotag.detectors.protocol import item_vectors
 from cotag.errors import CotagError
-from cotag.library.labels.rows import UNLABELLED
 from cotag.library.records import Filters, Hit
 from cotag.library.scoring.snapshot import Snapshot
-from cotag.library.search.matching import Matches, everything, match, resemble
+from cotag.library.search.matching import Matcher, Matches
 from cotag.library.search.query import Query
 from cotag.library.search.ranking import rank
 
@@ -21,7 +20,7 @@ from cotag.library.search.ranking import rank
 class SearchRequest:
     """The arguments of `Library.search`."""
 
-    query: Query
+    query: Query | None
     like: str | os.PathLike[str] | None
     like_item: str | None
     filters: Filters
@@ -35,23 +34,23 @@ class SearchRequest:
             count is not None and count < 1 for count in (top, self.filters.per_file)
         ):
             raise CotagError("the numbers of hits must be at least 1, and the offset at least 0")
-        catalogue, judged = snapshot.catalogue, UNLABELLED
-        if not len(catalogue):
+        if not snapshot.catalogue.census.held.any():
             return []
-        parts = [resemble(snapshot.scoring, embedding) for embedding in self._likenesses(snapshot)]
-        # Every item is somewhat like a picture, so joining would lose the moment that is most.
-        join = not parts
-        if self.query:
-            parts.append(match(snapshot.scoring, self.query, raw=self.raw))
-            if isinstance(self.query, str):
-                judged = snapshot.scoring.term(self.query).judged
-        matches = reduce(Matches.__and__, parts) if parts else everything(catalogue.length)
+        matcher = Matcher(snapshot, self.query, raw=self.raw)
+        if (self.like is not None or self.like_item is not None) and not len(snapshot.catalogue):
+            return []
+        likenesses = [matcher.resembling(embedding) for embedding in self._likenesses(snapshot)]
+        matches = reduce(Matches.__and__, likenesses, matcher.matches())
         page = slice(offset, top and offset + top)
-        return rank(catalogue, matches, judged, self.filters, page, all=self.all, join=join)
+        # Every item is somewhat like a picture, so joining would lose the moment that is most.
+        return rank(matcher, matches, self.filters, page, all=self.all, join=not likenesses)
 
     def _likenesses(self, snapshot: Snapshot) -> Iterator[Floats]:
         if self.like_item is not None:
-            yield snapshot.catalogue.embeddings(snapshot.catalogue.rows_of([self.like_item]))[0]
+            rows = snapshot.catalogue.rows_of([self.like_item])
+            if not snapshot.catalogue.census.live[rows].all():
+                raise CotagError(f'"{self.like_item}" has only sound, so no picture is like it')
+            yield snapshot.catalogue.embeddings(rows)[0]
         if self.like is not None:
             from cotag.media.photos import read_photo
 

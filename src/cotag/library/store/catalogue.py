@@ -107,7 +107,7 @@ class Catalogue:
     def rows_of(self, ids: Iterable[str] | None) -> Ints:
         """The rows of some items, or of all."""
         if ids is None:
-            return self.census.rows
+            return np.flatnonzero(self.census.held)
         return np.fromiter((row_of(self.store, id) for id in ids), np.int64)
 
     def rows_of_file(self, number: int) -> Ints:

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cotag.extractors.passages import Passage, Word
 from cotag.library.store.database import Store, as_list, as_text
-from cotag.library.store.terms import SEAM_TERMS, document, terms_of
+from cotag.library.store.terms import SEAM_TERMS, document, phrase_across, terms_of
 
 FOUND = np.dtype([("id", "i8"), ("file", "i8"), ("said", "?"), ("start", "f8"), ("end", "f8")])
 """A passage that matches. One about a whole file has NaN for its times."""
@@ -64,31 +65,53 @@ def of_file(store: Store, file: int, source: str) -> dict[str, list[Passage]]:
     return found
 
 
-def find(
-    store: Store, expression: str, source: str | None, *, across: bool = False
-) -> NDArray[np.void]:
-    """A `FOUND` for each passage that an expression matches, from one source or from all.
+def find(store: Store, expression: str, source: str | None) -> NDArray[np.void]:
+    """A `FOUND` for each passage that an expression matches, from one source or from all."""
+    return np.array(_matching(store, expression, source, "start"), FOUND)
 
-    With `across`, each starts with the passage before it.
-    """
-    start = "(SELECT start FROM passages WHERE id = p.follows)" if across else "start"
-    rows = store.select(
-        f"SELECT id, file, source = 'said', {start}, end FROM full_text CROSS JOIN passages AS p"
-        " ON id = full_text.rowid WHERE terms MATCH ? AND source = ifnull(?, source)",
-        (expression, source),
+
+def find_across(store: Store, phrase: Sequence[str], source: str | None) -> NDArray[np.void]:
+    """As `find`, where a phrase runs on into a passage. Each starts where the phrase's does."""
+    before = "(SELECT start FROM passages WHERE id = p.follows)"
+    found = np.array(_matching(store, phrase_across(phrase), source, before), FOUND)
+    # Two terms lie in two passages, but more may lie in more.
+    if len(phrase) > 2:
+        starts = [leading_into(store, id, phrase)[0] for id in found["id"].tolist()]
+        found["start"] = np.array(starts, float)
+    return found
+
+
+def leading_into(store: Store, id: int, phrase: Sequence[str]) -> tuple[float | None, str]:
+    """The start and text of the fewest passages that end with this one and hold a phrase."""
+    chain = store.select(
+        "WITH RECURSIVE chain AS (SELECT follows, start, text FROM passages WHERE id = ? UNION ALL"
+        " SELECT p.follows, p.start, p.text FROM passages AS p, chain WHERE p.id = chain.follows"
+        " LIMIT ?) SELECT start, text FROM chain",
+        (id, SEAM_TERMS + 1),
     )
-    return np.array(rows, FOUND)
+    start, text = chain[0]
+    for start, earlier in chain[1:]:
+        text = f"{earlier} {text}"
+        if f" {' '.join(phrase)} " in f" {' '.join(terms_of(text))} ":
+            return start, text
+    return start, text
 
 
-def texts(store: Store, ids: Sequence[int]) -> dict[int, tuple[str, str, str]]:
-    """The source and text of some passages, and the text of the passage that each follows."""
-    rows = store.select(
-        "SELECT p.id, p.source, p.text, ifnull(before.text, '') FROM passages AS p"
-        " LEFT JOIN passages AS before ON before.id = p.follows"
-        " WHERE p.id IN (SELECT value FROM json_each(?))",
+def first_of_each_source(store: Store, ids: Sequence[int]) -> list[tuple[int, str, str]]:
+    """The position, source and text of those of some passages that are their source's first."""
+    return store.select(
+        "SELECT min(key) AS position, source, text FROM json_each(?)"
+        " JOIN passages ON passages.id = value GROUP BY source ORDER BY position",
         as_list(ids),
     )
-    return {id: (source, text, before) for id, source, text, before in rows}
+
+
+def _matching(store: Store, expression: str, source: str | None, start: str) -> list[Any]:
+    query = (
+        f"SELECT id, file, source = 'said', {start}, end FROM full_text CROSS JOIN passages AS p"
+        " ON id = full_text.rowid WHERE terms MATCH ? AND source = ifnull(?, source)"
+    )
+    return store.select(query, (expression, source)) if expression else []
 
 
 def _last(store: Store, file: int, extractor: str) -> _Stored | None:
