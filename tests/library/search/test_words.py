@@ -65,7 +65,7 @@ RADIO = ("radio.wav", 3, 5)
         ("said:ZURICH flood", [FLOODS]),
         ('said:"zurich floods"', []),
         ('said:"is green floods"', [("clip.mp4#1", 0.2, 3.0)]),
-        ('said:"green floods reached zurich then"', [("clip.mp4#1", 0.2, 5.8)]),
+        ('said:"green floods reached zurich then"', [("clip.mp4#2", 0.2, 5.8)]),
         ("said:东京", [("radio.wav", 20, 22)]),
         ("said:京东", []),
         ("said:knews", []),
