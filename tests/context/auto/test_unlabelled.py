@@ -114,12 +114,14 @@ def test_an_explanation_gives_the_change_that_each_concept_makes():
     assert explanation.effects.argmin() == 7
 
 
-def test_a_small_table_and_a_softmax_move_only_part_of_the_way():
+@pytest.mark.parametrize("normalised", [softmax, log_softmax])
+def test_columns_cut_from_a_softmax_are_left_alone(normalised):
+    assert "softmax" in learn(normalised(zero_shot()[0], axis=1)[:, :20]).summary([])
+
+
+def test_a_small_table_moves_only_part_of_the_way():
     logits, _ = zero_shot()
-    assert step_size(logits) == step_size(expit(logits)) == 1
-    assert step_size(logits[:125]) == 0.5
-    for normalised in (softmax(logits, axis=1), log_softmax(logits, axis=1)):
-        assert step_size(normalised[:, :20]) == pytest.approx(20 / 400)
+    assert (step_size(125), step_size(600)) == (0.5, 1)
     own = ScoreScale.of(logits).standardised(logits)
     whole, half = (
         SelfTrained.learn(own, None, ScoreScale.of(logits).standard, step).apply(own, None)

@@ -27,31 +27,23 @@ LEAST_SHARPENING = 0.2
 stands out more if noise was removed, and less if evidence was."""
 SHARPENING_OF_FEW = 16
 """Over the number of concepts, the rise needed of a small table, which may be all of one kind."""
+SHARPENING_BY_CHANCE = 2
+"""Over the root of the number of items, the further rise needed: skewness is a noisy measure."""
+FEWEST_OF_SOFTMAX = 200
+"""A softmax has removed the level already. What fewer of its columns have in common is mostly
+that one of them is there."""
+SOFTMAX_SUM = 0.07
+"""The median row of columns cut from a softmax sums to more. Zero-shot probabilities that never
+pass a sum of 1 stay below it."""
 FULL_STEP_ITEMS = 500
-"""Fewer items may pass the conditions by chance, so their scores are moved only part of the way."""
-FULL_STEP_SOFTMAX = 400
-"""The same for the concepts of a softmax. It has removed the level already, and what some of its
-columns have in common is that one of them is there."""
-SOFTMAX_SUM = 0.25
-"""A tenth of the rows of a softmax, or of some of its columns, sum to more than this."""
 
 
-def step_size(scores: Floats) -> float:
-    """How far, from 0 to 1, scores that pass the conditions should move to their refined form."""
-    items, concepts = scores.shape
-    step = min(items / FULL_STEP_ITEMS, 1) ** 0.5
-    return float(step * min(concepts / FULL_STEP_SOFTMAX, 1) if _is_softmax(scores) else step)
+def step_size(items: int) -> float:
+    """How far scores move to their refined form: few items may pass the conditions by chance."""
+    return float(min(items / FULL_STEP_ITEMS, 1) ** 0.5)
 
 
-def _is_softmax(scores: Floats) -> bool:
-    """Whether rows, as they are or as logarithms, often come near a sum of 1 and never pass it."""
-    if scores.min() < 0 < scores.max():
-        return False
-    sums = (np.exp(scores) if scores.min() < 0 else scores).sum(axis=1)
-    return bool(sums.max() <= 1.001 and np.quantile(sums, 0.9) > SOFTMAX_SUM)
-
-
-def reason_to_leave(standardised: Floats) -> str | None:
+def reason_to_leave(scores: Floats, standardised: Floats) -> str | None:
     """Why the scores are best left alone, or None if they share a factor that is noise."""
     items, concepts = standardised.shape
     if concepts < FEWEST_CONCEPTS:
@@ -61,11 +53,21 @@ def reason_to_leave(standardised: Floats) -> str | None:
     varying = standardised[:, standardised.any(axis=0)]
     if varying.shape[1] < FEWEST_CONCEPTS or np.mean(varying == varying.min(axis=0)) > MOST_TIED:
         return "many of them are tied"
+    if concepts < FEWEST_OF_SOFTMAX and _is_softmax(scores):
+        return "they look like a softmax, in which the concepts have competed already"
     if not _move_together(Moments.of(varying).correlation):
         return "an item's scores do not rise and fall together"
     if not _level_is_noise(varying):
         return "what an item's scores have in common looks like evidence"
     return None
+
+
+def _is_softmax(scores: Floats) -> bool:
+    """Whether rows, as they are or as logarithms, sum to a fair part of 1 and never to more."""
+    if scores.min() < 0 < scores.max():
+        return False
+    sums = (np.exp(scores) if scores.min() < 0 else scores).sum(axis=1)
+    return bool(sums.max() <= 1.001 and np.median(sums) > SOFTMAX_SUM)
 
 
 def _move_together(correlation: Floats) -> bool:
@@ -84,6 +86,7 @@ def _level_is_noise(standardised: Floats) -> bool:
         return False
     before = _skewness(standardised)
     needed = max(LEAST_SHARPENING, SHARPENING_OF_FEW / standardised.shape[1])
+    needed += SHARPENING_BY_CHANCE / np.sqrt(len(standardised))
     return before > 0 and _skewness(standardised - level) >= before + needed
 
 

@@ -45,10 +45,10 @@ class UnlabelledModel:
         scale = ScoreScale.of(items.scores)
         own = scale.standardised(items.scores)
         mean = None if items.embeddings is None else items.embeddings.mean(axis=0)
-        model = cls(scale, mean, reason_to_leave(own))
+        model = cls(scale, mean, reason_to_leave(items.scores, own))
         if not model.reason_to_leave:
             self_trained = SelfTrained.learn(
-                own, model._embeddings(items), scale.standard, step_size(items.scores)
+                own, model._embeddings(items), scale.standard, step_size(len(own))
             )
             model = replace(model, self_trained=self_trained)
         if graph is None:
