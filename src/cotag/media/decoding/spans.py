@@ -16,7 +16,9 @@ from cotag.media.decoding.header import MATROSKA, MP4, progressive
 from cotag.media.decoding.matrices import with_known_matrix
 
 # A span's length in seconds. What is on screen for three seconds is then in an intra frame.
-SHORTEST_SPAN, LONGEST_SPAN = 0.45, 2.6
+SHORTEST_SPAN, LONGEST_SPAN = 0.9, 2.6
+# Where every frame is intra, packet sizes cannot tell of a short shot inside a span.
+INTRA_SPAN = 0.45
 # More packets than this between two intra frames are not held, whatever their timestamps say.
 MOST_PACKETS = 1000
 INTRA_CODECS = ("prores", "dnxhd", "mjpeg", "dvvideo", "jpeg2000", "cfhd")
@@ -86,8 +88,9 @@ class SpanReader:
             seconds = self._seconds(groups[0][0], group[0]) if groups else 0
             if seconds > LONGEST_SPAN:
                 return
+            enough = seconds >= (SHORTEST_SPAN if len(group) > 1 else INTRA_SPAN)
             # Short groups are joined, but not across an intra frame that is out of step: a cut.
-            if groups and (seconds >= SHORTEST_SPAN or not before == len(groups[0]) == len(group)):
+            if groups and (enough or not before == len(groups[0]) == len(group)):
                 yield _span(groups, group)
                 before, groups = len(groups[-1]), []
             groups.append(group)

@@ -14,6 +14,7 @@ from dataclasses import replace
 from typing import TypeAlias, TypeVar
 
 import av
+import numpy as np
 
 from cotag.arrays import Picture
 from cotag.media.decoding.decoder import Packet, parallel_frames, prefetch
@@ -21,13 +22,12 @@ from cotag.media.decoding.spans import Span, SpanDecoder, SpanError, SpanReader,
 from cotag.media.decoding.video import Frame, Video
 from cotag.media.shots.screening import (
     ScreenedSpan,
+    is_settled,
     last_event,
-    may_differ,
     screen,
 )
-from cotag.media.shots.similarity import dissimilarity
-from cotag.media.shots.small_frames import FrameShrinker, MarkedFrame
-from cotag.media.shots.transitions import CUT_DISSIMILARITY
+from cotag.media.shots.small_frames import FrameShrinker, MarkedFrame, halved
+from cotag.media.shots.transitions import jumps, may_be_cut
 
 T = TypeVar("T")
 Keep: TypeAlias = Callable[[Frame], Picture | None]
@@ -38,6 +38,8 @@ SPANS_AHEAD, BYTES_AHEAD = 5, 64_000_000
 INTRA_STEPS = 4
 # The frames that are decoded after a burst of bits, to tell a cut from a flash.
 AFTER_EVENT = 2
+# How often the search of a span asks whether it can stop.
+CHECK_SECONDS = 0.16
 
 
 def sample_frames(video: Video, keep: Keep) -> Iterator[MarkedFrame]:
@@ -122,13 +124,15 @@ class _SpanSampler:
         return first
 
     def _search_in_order(self, screened: ScreenedSpan) -> list[MarkedFrame]:
-        """Decode a span, or only up to its last burst of bits if nothing else happens after."""
-        span, following, frames = screened.span, screened.following, []
+        """Decode a span, until its bursts of bits are past and the picture has settled."""
+        span, frames = screened.span, []
         count, event = len(span.stamps) - 1, last_event(span)
-        stop = None if event is None or screened.blended else event + AFTER_EVENT
+        step = max(1, round(CHECK_SECONDS * self._video.info.rate))
+        checks = range(step if event is None else event + AFTER_EVENT, count - 1, step)
         for index, image in enumerate(self._own.decoder.images(span)):
             frames.append(self._marked(span, index, index + 1, image))
-            if index == stop and following and not may_differ(frames[-1].small, following.small):
+            after_cut = event is not None and index == checks.start
+            if index in checks and is_settled(screened, frames[-1].small, after_cut=after_cut):
                 frames[-1] = replace(self._marked(span, index, count, image), uneventful=True)
                 break
         return frames
@@ -142,9 +146,7 @@ class _SpanSampler:
             return self._marked(span, index, end, self._own.decoder.image(span, index))
 
         def divided(index: int, frame: MarkedFrame, after: MarkedFrame | None) -> list[MarkedFrame]:
-            if frame.count == 1 or (
-                after and dissimilarity(frame.small, after.small) <= CUT_DISSIMILARITY
-            ):
+            if frame.count == 1 or (after and not may_be_cut(frame.small, after.small, calmest)):
                 return [frame]
             half = frame.count // 2
             second = decoded(index + half, index + frame.count)
@@ -155,6 +157,8 @@ class _SpanSampler:
         end = self._video.time(span.stamps[edges[1]])
         steps = [replace(screened.first, end=end, count=edges[1], uneventful=False)]
         steps += itertools.starmap(decoded, itertools.pairwise(edges[1:]))
+        ends = [marked.small for marked in (*steps, following or steps[-1])]
+        calmest = float(jumps(halved(np.stack(ends)))[1:].min()) if len(steps) > 2 else 0
         return list(itertools.chain(*map(divided, edges, steps, [*steps[1:], following])))
 
     def _marked(self, span: Span, index: int, end: int, image: av.VideoFrame) -> MarkedFrame:

@@ -18,6 +18,8 @@ from cotag.media.shots.small_frames import MarkedFrame, SmallFrame, blank
 UNLIKE, INTRA_UNLIKE = 0.5, 0.4
 # or if they are somewhat unlike, and by this much more than those of the spans beside it.
 SOMEWHAT_UNLIKE, STANDS_OUT = 0.3, 0.12
+# Unless a cut explains it, the search goes on to a frame that is no more unlike the end than this.
+SETTLED = 0.2
 
 # A packet marks an event if it has this share of the intra frame's size and this many times that
 # of the span's usual packet. A cut away and back costs about as much as an intra frame.
@@ -48,6 +50,8 @@ class ScreenedSpan:
     """The dissimilarity of its two ends."""
     blended: bool = False
     """It may lie in a dissolve."""
+    ends_blended: bool = False
+    """That dissolve may go on in the next span."""
     suspect: bool = False
     """It may hold a transition of any kind."""
 
@@ -63,6 +67,7 @@ def screen(spans: Iterator[tuple[Span, MarkedFrame]]) -> Iterator[ScreenedSpan]:
         this = window.popleft()
         largest = max(this.span.predicted_sizes().values(), default=0)
         if this.following:
+            this.ends_blended = this.blended and window[0].blended
             this.suspect = _may_hold_transition(this, this.following, max(before, window[0].change))
         else:
             calm = len(calm_sizes) == CALM_SPANS and largest <= CALM_RATIO * max(calm_sizes)
@@ -85,9 +90,16 @@ def screen(spans: Iterator[tuple[Span, MarkedFrame]]) -> Iterator[ScreenedSpan]:
         yield judged()
 
 
-def may_differ(first: SmallFrame, second: SmallFrame) -> bool:
-    """Whether a transition may lie between two frames with no burst of bits between them."""
-    return _one_is_blank(first, second) or dissimilarity(first, second) > UNLIKE
+def is_settled(screened: ScreenedSpan, frame: SmallFrame, *, after_cut: bool) -> bool:
+    """Whether no transition can lie between a frame past the span's last event and its end."""
+    if screened.following is None or screened.ends_blended:
+        return False
+    end = screened.following.small
+    return not (
+        _one_is_blank(frame, end)
+        or _is_blend(screened.first.small, frame, end)
+        or dissimilarity(frame, end) > (UNLIKE if after_cut else SETTLED)
+    )
 
 
 def last_event(span: Span) -> int | None:

@@ -61,6 +61,12 @@ def jumps(coarse: Floats) -> Floats:
     return np.concatenate([[0.0], np.abs(steps, out=steps).mean(axis=(1, 2, 3))])
 
 
+def may_be_cut(first: SmallFrame, second: SmallFrame, usual_jump: float) -> bool:
+    """Whether a cut could lie between two frames, where movement alone gives `usual_jump`."""
+    jump = jumps(halved(np.stack([first, second])))[1]
+    return bool(jump > JUMP_RATIO * usual_jump) and dissimilarity(first, second) > CUT_DISSIMILARITY
+
+
 def _cuts(small_frames: SmallFrame, coarse: Floats, around: int, near: range) -> Floats:
     """The dissimilarity to the frame before at each cut, and 0 elsewhere."""
 
