@@ -7,7 +7,7 @@ import numpy as np
 import pillow_heif
 from PIL import Image, ImageDraw
 
-from benchmarks.encodings import ENCODINGS, NOISE, RATE, encode
+from benchmarks.encoders import ENCODINGS, NOISE, RATE, encode
 from benchmarks.footage import HEIGHT, WIDTH, real_clip, real_photos, replayed
 from benchmarks.timing import CACHE
 from cotag.output import replacing

@@ -14,7 +14,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageDraw, ImageOps
 
-from benchmarks.encodings import ENCODINGS, RATE, encode
+from benchmarks.encoders import ENCODINGS, RATE, encode
 from benchmarks.timing import CACHE, DATA
 
 # Frames are drawn at this size, and enlarged for the encoder.

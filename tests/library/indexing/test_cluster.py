@@ -12,8 +12,9 @@ from cotag.errors import CotagError
 from cotag.library.indexing import cluster
 from cotag.library.store.database import Store
 from tests.library.fakes import ColourDetector, write_photo
-from tests.library.indexed import contents, index
+from tests.library.indexed import contents, index, query
 from tests.library.indexing.faults import Gated
+from tests.media.clips import write_shots
 
 distributed = pytest.importorskip("distributed")
 
@@ -79,3 +80,18 @@ def test_no_scheduler_is_a_message(store, media, monkeypatch):
     with socket.socket() as silent, pytest.raises(CotagError, match="no Dask scheduler answers"):
         silent.bind(("127.0.0.1", 0))
         index(store, media, scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+
+
+def test_one_long_video_is_shared_among_the_workers(store, media, monkeypatch):
+    monkeypatch.setattr(cluster, "DIVIDED_BYTES", 0)
+    write_shots(media / "long.mp4", [400, 400, 400], size=(96, 64), rate=5)
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as workers,
+        distributed.Client(workers, set_as_default=False) as client,
+        distributed.get_task_stream(client) as tasks,
+    ):
+        report = index(store, media / "long.mp4", scheduler=workers.scheduler_address)
+    assert len({task["key"] for task in tasks.data if "analyse_stretch" in task["key"]}) == 2
+    shots = query(store, "SELECT shot, min(start), max(end) FROM items GROUP BY shot")
+    assert (report.indexed, shots) == (1, [(0, 0, 80), (1, 80, 160), (2, 160, 240)])

@@ -1,6 +1,6 @@
 """What the picture extractor finds in a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -76,6 +76,28 @@ class Failure:
 
 
 Outcome = Analysis | Failure
+
+
+def join(first: Outcome, second: Outcome) -> Outcome:
+    """The outcome of two consecutive stretches of a video. Both hold the item between them."""
+    if isinstance(first, Failure) or isinstance(second, Failure):
+        return first if isinstance(first, Failure) else second
+    ending, opening = first.items[-1], second.items[0]
+    offset = (ending.shot or 0) - (opening.shot or 0)
+    later = [replace(item, shot=(item.shot or 0) + offset) for item in second.items]
+    start, end = ending.start or 0, opening.end or 0
+    # The two readers may have split a take differently: a keyframe must lie in the joined item.
+    inside = start <= (opening.key_time or 0)
+    shared, embedding = (
+        (later[0], second.embeddings[0]) if inside else (ending, first.embeddings[-1])
+    )
+    items = [*first.items[:-1], replace(shared, start=start, end=end), *later[1:]]
+    description = replace(
+        second.description,
+        fingerprint=first.description.fingerprint,
+        damage=second.description.damage or first.description.damage,
+    )
+    return Analysis(description, items, [*first.embeddings[:-1], embedding, *second.embeddings[1:]])
 
 
 @dataclass(frozen=True)

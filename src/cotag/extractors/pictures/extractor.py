@@ -23,8 +23,10 @@ from cotag.extractors.pictures.evidence import (
     ModelInfo,
     Outcome,
 )
-from cotag.extractors.pictures.reading import memory_needed, read_media
+from cotag.extractors.pictures.reading import memory_needed, plan_stretches, read_media
 from cotag.extractors.protocol import Checkpoint, SourceFile
+from cotag.media.shots.stretches import WHOLE, Stretch
+from cotag.media.walk import MediaPath
 
 # Memory, not cores, limits the decoders: each is an interpreter, and holds whole frames.
 MAX_DECODERS = 6
@@ -45,7 +47,20 @@ class PictureExtractor:
         self._memory = _Budget(DECODING_BYTES)
         self.width = decoders + self._encoder.appetite
 
-    def extract(self, file: SourceFile, report: Callable[[Checkpoint[Outcome]], None]) -> Outcome:
+    def stretches(self, media: MediaPath, most: int) -> list[Stretch]:
+        """Up to `most` stretches of a video, whose outcomes `join` makes into the whole file's."""
+        try:
+            return self._decoders.run(plan_stretches, lambda _: None, media, most)
+        except DecoderError:
+            # Reading the file will report the fault.
+            return [WHOLE]
+
+    def extract(
+        self,
+        file: SourceFile,
+        report: Callable[[Checkpoint[Outcome]], None],
+        stretch: Stretch = WHOLE,
+    ) -> Outcome:
         """Decode and embed a file. A fault of the file is returned; one of the detector raised."""
         media, items = file.media, list[Item]()
         vectors: list[Future[Embedding]] = []
@@ -65,7 +80,7 @@ class PictureExtractor:
         try:
             needed = self._decoders.run(memory_needed, receive, media, self._side)
             with self._memory.holding(needed):
-                description = self._decoders.run(read_media, receive, media, self._side)
+                description = self._decoders.run(read_media, receive, media, self._side, stretch)
         except DecoderError as error:
             return Failure(error.cause(media.path))
         return Analysis(description, items, [vector.result() for vector in vectors])

@@ -2,8 +2,9 @@
 
 import io
 import threading
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from PIL import Image
@@ -14,9 +15,11 @@ from cotag.extractors.decoders import Send
 from cotag.extractors.pictures.evidence import Description, Item, Keyframe
 from cotag.extractors.pictures.waveform import has_only_sound, read_waveform
 from cotag.media.decoding.video import Video, open_video
-from cotag.media.fingerprints import fingerprint, sketch
+from cotag.media.fingerprints import FingerprintedFile, fingerprint, sketch
+from cotag.media.kinds import open_file
 from cotag.media.photos import decoded_pixels, is_animation, read_photo
 from cotag.media.shots.parts import read_parts
+from cotag.media.shots.stretches import WHOLE, Stretch, divide
 from cotag.media.walk import MediaPath
 
 THUMBNAIL_SIDE = 320
@@ -28,18 +31,24 @@ VIDEO_BYTES_PER_PIXEL = 30
 PHOTO_BYTES_PER_PIXEL = 10
 
 
-def read_media(send: Send, media: MediaPath, side: int) -> Description:
+def read_media(send: Send, media: MediaPath, side: int, stretch: Stretch = WHOLE) -> Description:
     """Send each `Keyframe`, and as a sign of life the share of the file that is decoded."""
-    if media.kind == "photo":
-        read = _read_video if is_animation(media.path) else _read_photo
+    if media.kind == "photo" and not is_animation(media.path):
+        description = _read_photo(send, media, side)
+    elif media.kind != "photo" and has_only_sound(media.path):
+        description = _read_sound(send, media)
     else:
-        read = _read_sound if has_only_sound(media.path) else _read_video
-    description = read(send, media, side)
+        description = _read_video(send, media, side, stretch)
     # A file that is still being copied, or whose disk was pulled, must not pass as damaged.
     status = media.path.stat()
     if (status.st_size, status.st_mtime_ns) != (media.size, media.modified_ns):
         raise CotagError("it changed while it was being read")
     return description
+
+
+def plan_stretches(_: Send, media: MediaPath, most: int) -> list[Stretch]:
+    """The stretches in which a video can be read."""
+    return divide(media.path, most)
 
 
 def memory_needed(_: Send, media: MediaPath, side: int) -> int:
@@ -65,7 +74,7 @@ def _read_photo(send: Send, media: MediaPath, side: int) -> Description:
     )
 
 
-def _read_sound(send: Send, media: MediaPath, side: int) -> Description:
+def _read_sound(send: Send, media: MediaPath) -> Description:
     wave = read_waveform(media.path, send)
     send(Keyframe(Item(_thumbnail(wave.picture), None, 0.0, float(wave.duration), 0.0), None))
     marks = fingerprint(media.path, lambda: send(1.0)), sketch(media.path, media.size)
@@ -73,23 +82,16 @@ def _read_sound(send: Send, media: MediaPath, side: int) -> Description:
     return replace(described, audio_channels=wave.channels, audio_rate=wave.rate)
 
 
-def _read_video(send: Send, media: MediaPath, side: int) -> Description:
-    decoded, abandoned = threading.Event(), threading.Event()
-    with open_video(media.path) as video, ThreadPoolExecutor(1) as beside:
-        watching = beside.submit(_watch, send, media, video, decoded, abandoned)
-        try:
-            for part in read_parts(video, side):
+def _read_video(send: Send, media: MediaPath, side: int, stretch: Stretch) -> Description:
+    with FingerprintedFile(open_file(media.path)) as file:
+        with open_video(media.path, file) as video, _reporting(send, video):
+            for part in read_parts(video, side, stretch):
                 times = map(float, (part.start, part.end, part.key_time))
                 item = Item(_thumbnail(part.picture), part.shot, *times)
                 send(Keyframe(item, part.picture if part.repeats is None else part.repeats))
-        except BaseException:
-            abandoned.set()
-            raise
-        finally:
-            decoded.set()
         info = video.info
         return Description(
-            watching.result(),
+            "" if stretch.start else file.fingerprint(lambda: send(1.0)),
             sketch(media.path, media.size),
             "video",
             info.width,
@@ -105,25 +107,24 @@ def _read_video(send: Send, media: MediaPath, side: int) -> Description:
         )
 
 
-def _watch(
-    send: Send, media: MediaPath, video: Video, decoded: threading.Event, abandoned: threading.Event
-) -> str:
-    """Report the decoder's position as it moves, and return the video's fingerprint.
+@contextmanager
+def _reporting(send: Send, video: Video) -> Iterator[None]:
+    """Send the decoder's position whenever it has moved."""
+    done = threading.Event()
 
-    Hashing beside the decoder lets both share one pass over a slow disk.
-    """
+    def watch() -> None:
+        reported, duration = None, video.info.duration
+        while not done.wait(PULSE_SECONDS):
+            if video.position != reported:
+                reported = video.position
+                send(min(float(reported / duration), 1.0) if duration else 0.0)
 
-    def pulse() -> None:
-        if abandoned.is_set():
-            raise CancelledError
-        send(min(float(video.position / video.info.duration), 1.0) if video.info.duration else 0.0)
-
-    mark, reported = fingerprint(media.path, pulse), video.position
-    while not decoded.wait(PULSE_SECONDS):
-        if video.position != reported:
-            reported = video.position
-            pulse()
-    return mark
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(watch)
+        try:
+            yield
+        finally:
+            done.set()
 
 
 def _thumbnail(picture: Picture) -> bytes:

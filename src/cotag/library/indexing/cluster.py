@@ -3,15 +3,15 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
 from cotag.errors import CotagError
 from cotag.extractors.decoders import DecoderError
-from cotag.extractors.pictures.evidence import Embedding, Failure, ModelInfo, Outcome
+from cotag.extractors.pictures.evidence import Embedding, Failure, ModelInfo, Outcome, join
 from cotag.extractors.protocol import Checkpoint, PortableExtractor, SourceFile
 from cotag.library.indexing.workers import (
     LocalReaders,
@@ -21,6 +21,7 @@ from cotag.library.indexing.workers import (
     OnShare,
     detector_for,
 )
+from cotag.media.shots.stretches import WHOLE, Stretch
 from cotag.media.walk import MediaPath
 from cotag.progress import Progress
 
@@ -30,6 +31,9 @@ KILLED = "every worker that tried it died"
 PHOTOS_A_TASK = 32
 """Dask handles a few hundred tasks a second, so photos share them."""
 GATHER_SECONDS = 0.05
+# A smaller video is not worth asking for its length.
+DIVIDED_BYTES = 10_000_000
+STRETCHES_A_WORKER = 2
 
 _opened: dict[object, Any] = {}
 _opening = threading.Lock()
@@ -56,7 +60,8 @@ class _Scheduler:
             progress(WAITING, 0, 1)
             self.answer = self.call(first)
             progress(WAITING, 1, 1)
-            self.threads: int = sum(self._client.nthreads().values())
+            threads = self._client.nthreads().values()
+            self.workers, self.threads = len(threads), int(sum(threads))
             self.close = opened.pop_all().close
 
     def call(self, work: Callable[[], Any]) -> Any:
@@ -110,8 +115,11 @@ class ClusterWorkers:
         self._choice = (model, device, self.model.identity)
         self._gathered: dict[Future[Outcome], MediaPath] = {}
         self._gathering = threading.RLock()
+        self._dividing = ThreadPoolExecutor(self._scheduler.threads)
 
     def submit(self, media: MediaPath, on_share: OnShare) -> Future[Outcome]:
+        if media.kind == "video" and media.size >= DIVIDED_BYTES and self._scheduler.workers > 1:
+            return self._dividing.submit(self._in_stretches, media)
         outcome = Future[Outcome]()
         with self._gathering:
             self._gathered[outcome] = media
@@ -125,7 +133,23 @@ class ClusterWorkers:
         return list(self._scheduler.call(partial(_embed, *self._choice, thumbnails)))
 
     def close(self) -> None:
+        self._dividing.shutdown(wait=False, cancel_futures=True)
         self._scheduler.close()
+
+    def _in_stretches(self, media: MediaPath) -> Outcome:
+        """Share one long video among the workers."""
+
+        def start(work: Callable[[], Any], if_killed: object) -> Future[Any]:
+            future = Future[Any]()
+            self._scheduler.start(work, [future], lambda value: [value or if_killed])
+            return future
+
+        most = STRETCHES_A_WORKER * self._scheduler.workers
+        stretches = start(partial(_stretches, *self._choice, media, most), [WHOLE]).result()
+        read = partial(_analyse_stretch, *self._choice, media)
+        jobs = [start(partial(read, stretch), Failure(KILLED)) for stretch in stretches]
+        outcomes: list[Outcome] = [job.result() for job in jobs]
+        return reduce(join, outcomes)
 
     def _send(self) -> None:
         with self._gathering:
@@ -174,6 +198,18 @@ def _analyse(
 ) -> list[Outcome]:
     workers = _workers(model, device, identity)
     return [job.result() for job in [workers.submit(media, lambda *_: None) for media in files]]
+
+
+def _stretches(
+    model: ModelChoice, device: str, identity: str, media: MediaPath, most: int
+) -> list[Stretch]:
+    return _workers(model, device, identity).stretches(media, most)
+
+
+def _analyse_stretch(
+    model: ModelChoice, device: str, identity: str, media: MediaPath, stretch: Stretch
+) -> Outcome:
+    return _workers(model, device, identity).submit(media, lambda *_: None, stretch).result()
 
 
 def _embed(

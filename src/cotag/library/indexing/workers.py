@@ -12,6 +12,7 @@ from cotag.extractors.decoders import DecoderError, Decoders, Send
 from cotag.extractors.pictures.evidence import Embedding, ModelInfo, Outcome
 from cotag.extractors.pictures.extractor import PictureExtractor
 from cotag.extractors.protocol import Checkpoint, PortableExtractor, SourceFile
+from cotag.media.shots.stretches import WHOLE, Stretch
 from cotag.media.walk import MediaPath
 
 Job = TypeVar("Job")
@@ -72,10 +73,17 @@ class LocalWorkers:
         self.model, self.width = self._extractor.model, self._extractor.width
         self._threads = ThreadPoolExecutor(self.width)
 
-    def submit(self, media: MediaPath, on_share: OnShare) -> Future[Outcome]:
+    def submit(
+        self, media: MediaPath, on_share: OnShare, stretch: Stretch = WHOLE
+    ) -> Future[Outcome]:
+        extract = self._extractor.extract
         return self._threads.submit(
-            self._extractor.extract, SourceFile(media), lambda at: on_share(media, at.share)
+            extract, SourceFile(media), lambda at: on_share(media, at.share), stretch
         )
+
+    def stretches(self, media: MediaPath, most: int) -> list[Stretch]:
+        """Up to `most` stretches of a video, which `submit` takes one at a time."""
+        return self._extractor.stretches(media, most)
 
     def embed(self, thumbnails: Sequence[bytes]) -> list[Embedding]:
         return self._extractor.embed(thumbnails)

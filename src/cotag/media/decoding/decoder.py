@@ -29,6 +29,8 @@ SKIPPING_CODECS = ("h264", "hevc")
 # These decode at an eighth or a quarter of their size, and a near intra frame ends any drift.
 SHRINKING_CODECS = ("mpeg1video", "mpeg2video")
 HALVINGS = (3, 2)
+# Encoders put no more B-frames than this in a row.
+MOST_LEADING = 16
 
 T = TypeVar("T")
 Packet: TypeAlias = "av.Packet[Stream]"
@@ -47,6 +49,7 @@ class StreamDecoder:
         self.reached = -math.inf
         """The latest time, in seconds, that any stream of the file has been seen to reach."""
         self._container, self._stream = container, stream
+        self._has_sought = False
         self._can_skip = (
             container.format.name in INDEXED_FORMATS
             and stream.cctx.name in SKIPPING_CODECS
@@ -91,8 +94,24 @@ class StreamDecoder:
                     skipped += heapq.heappop(awaited) < image.pts
                 yield with_known_matrix(image), skipped
 
+    def seek(self, stamp: int) -> None:
+        """Go to the keyframe at or before a timestamp, or in a file with no index near there."""
+        self._container.seek(stamp, stream=self._stream)
+        self._has_sought = True
+
     def packets(self) -> Iterator[Packet]:
         """The stream's packets from where the container stands."""
+        packets = self._demuxed()
+        keys = (packet for packet in packets if packet.is_keyframe)
+        if self._has_sought and (key := next(keys, None)) is not None:
+            yield key
+            # Frames that are shown before a keyframe may be predicted from the group before it.
+            first = -math.inf if key.pts is None else key.pts
+            leading = itertools.islice(packets, MOST_LEADING)
+            yield from (p for p in leading if p.pts is None or p.pts >= first)
+        yield from packets
+
+    def _demuxed(self) -> Iterator[Packet]:
         try:
             for packet in self._container.demux():
                 if packet.pts is not None:

@@ -4,10 +4,11 @@ import itertools
 import math
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 from av.container import InputContainer
@@ -57,11 +58,17 @@ class Video:
         self.decoder = StreamDecoder(container, stream)
         self.cleanup = ExitStack()
         """Readers' threads and files, which are closed before the video is."""
-        self.damage: str | None = None
+        self._truncation: str | None = None
         self.position = Fraction(0)
         """How many seconds have been decoded."""
         self.origin: Fraction | None = None
         """The time of the first frame on the file's own clock."""
+
+    @property
+    def damage(self) -> str | None:
+        """What is wrong with the frames that have been read, if anything."""
+        corrupt = "damaged: some frames are corrupt or missing" if self.decoder.faults else None
+        return self._truncation or corrupt
 
     def frames(
         self, *, sparse: bool = False, packets: Iterator[Packet] | None = None
@@ -80,7 +87,7 @@ class Video:
         """Note that the last frame has been read."""
         if not self.position:
             raise CotagError(f"{self.path}: no frame could be decoded")
-        self.damage = self._damage()
+        self._truncation = self._truncated()
         self.info = replace(self.info, duration=self.position)
 
     def seek(self, origin: Fraction, start: Fraction) -> Iterator[Frame] | None:
@@ -90,12 +97,16 @@ class Video:
         # Without an index, a seek may land after the keyframe that is needed.
         for lead in 0, 1, 4, 16:
             with suppress(av.FFmpegError, StopIteration):
-                self.container.seek(self.stamp(start - lead), stream=self.stream)
-                packets = itertools.dropwhile(lambda p: not p.is_keyframe, self.decoder.packets())
-                frames = self._timed(self.decoder.images(packets))
+                self.decoder.seek(self.stamp(start - lead))
+                frames = self._timed(self.decoder.images(self.decoder.packets()))
                 if (first := next(frames)).start <= start:
                     return itertools.chain([first], frames)
         return None
+
+    def start_near(self, origin: Fraction | None, time: Fraction) -> None:
+        """Make the frames begin at the keyframe that the file's index gives for a time."""
+        self.origin = origin
+        self.decoder.seek(self.stamp(time))
 
     def skip_until(self, time: Fraction) -> None:
         """Decode no more than is needed to reach the frame that is on screen at this time."""
@@ -131,21 +142,34 @@ class Video:
         self.position = start + (image.duration * tick if held else 1 / self.info.rate)
         yield Frame(start, self.position, 1, image)
 
-    def _damage(self) -> str | None:
+    def _truncated(self) -> str | None:
         stated = (self.container.duration or 0) / av.time_base
         read = float(self.position)
         in_header = self.container.duration_estimation_method == "stream"
         if in_header and stated > max(read, self.decoder.reached) + SLACK:
             return f"truncated: it ends after {read:.1f} of {stated:.1f} seconds"
-        return "damaged: some frames are corrupt or missing" if self.decoder.faults else None
+        return None
 
 
 @contextmanager
-def open_video(path: str | os.PathLike[str]) -> Iterator[Video]:
-    """Open a video file. Whatever it holds, no other file or address is opened."""
+def open_video(path: str | os.PathLike[str], file: BinaryIO | None = None) -> Iterator[Video]:
+    """Open a video file. Whatever it holds, no other file or address is opened.
+
+    Parameters
+    ----------
+    path
+        The video.
+    file
+        That file, if the caller has opened it and will close it.
+
+    Examples
+    --------
+    >>> with open_video("clip.mp4") as video:  # doctest: +SKIP
+    ...     print(video.info.duration)
+    """
     # FFmpeg reads through our file object, and may use no protocol of its own.
     options = {"protocol_whitelist": "none", "max_pixels": str(MAX_FRAME_PIXELS)}
-    with open_file(Path(path)) as file:
+    with nullcontext(file) if file else open_file(Path(path)) as file:
         try:
             container = av.open(file, "r", options=options)
         except av.FFmpegError as error:

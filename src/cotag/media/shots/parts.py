@@ -1,5 +1,6 @@
 """Splitting shots into parts where the picture changes, each with its keyframe."""
 
+import itertools
 import math
 import statistics
 from collections import deque
@@ -24,6 +25,7 @@ from cotag.media.shots.small_frames import (
     halved,
     without_bars,
 )
+from cotag.media.shots.stretches import LEAD_IN, LEAD_OUT, WHOLE, Stretch
 
 # Deblocking is skipped where pictures are shrunk to less than this share, which hides the blocks.
 ROUGH_SCALE = 1 / 3
@@ -49,7 +51,7 @@ EXPOSURE = 1.5
 
 @dataclass(frozen=True)
 class Part:
-    """A shot, or a stretch of one. Times are seconds from the first frame; shots count from 0."""
+    """A shot, or a piece of one. Times are seconds from the first frame; shots count from 0."""
 
     shot: int
     start: Fraction
@@ -60,10 +62,23 @@ class Part:
     """The index of an earlier part of this video with practically the same keyframe."""
 
 
-def read_parts(video: Video, side: int) -> Iterator[Part]:
+def read_parts(video: Video, side: int, stretch: Stretch = WHOLE) -> Iterator[Part]:
     """The parts of an open video, from one decoding. They follow on without gaps.
 
-    A keyframe's shorter side is at most `side`.
+    Parameters
+    ----------
+    video
+        From `open_video`, with no frame read yet.
+    side
+        The most pixels that a keyframe's shorter side may have.
+    stretch
+        Gives only the parts that touch this stretch. The part on screen at its end is also the
+        first of the next stretch, and each reader knows only one true end of it.
+
+    Examples
+    --------
+    >>> with open_video("clip.mp4") as video:  # doctest: +SKIP
+    ...     keyframes = [part.picture for part in read_parts(video, 224)]
     """
     _, height = shrunk(video.info.width, video.info.height, side)
     render, repeats = KeyframeRenderer(video, side), RepeatFinder()
@@ -75,18 +90,27 @@ def read_parts(video: Video, side: int) -> Iterator[Part]:
 
     if height < ROUGH_SCALE * video.info.height:
         video.decoder.skip_deblocking()
-    for shot, start, end, candidates in _stretches(mark_boundaries(video, sample)):
+    if stretch.start:
+        video.start_near(stretch.origin, stretch.start - LEAD_IN)
+    until = stretch.end or math.inf
+    judged = itertools.takewhile(
+        lambda marked: marked.start < until + LEAD_OUT, mark_boundaries(video, sample)
+    )
+    for shot, start, end, candidates in _split(judged):
+        if end <= stretch.start or start > until:
+            continue
         key_time, picture = candidates.best()
         yield Part(shot, start, end, key_time, picture, repeats.find(picture))
 
 
-def _stretches(
+def _split(
     judged: Iterator[MarkedFrame],
 ) -> Iterator[tuple[int, Fraction, Fraction, KeyframeCandidates]]:
     """Each part's shot, start, end and samples."""
     shot, start, end = 0, Fraction(0), Fraction(0)
     changes, candidates = ChangeDetector(), KeyframeCandidates()
     for marked in judged:
+        start = start if end else marked.start
         if marked.begins_shot:
             candidates.add(changes.pending)
             yield shot, start, marked.start, candidates
