@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
-from cotag.library.records import ConceptSummary, Hit, MediaFile, Tag, TaggedItem
+from cotag.library.records import ConceptSummary, Hit, Match, MediaFile, Tag, TaggedItem
 
 FILM = Fraction(24000, 1001)
 NTSC = Fraction(30000, 1001)
@@ -59,8 +59,9 @@ class FakeLibrary:
         return [ConceptSummary(name, "", (), 0, 0, 0) for name in ("cat", "dog", "leopard")]
 
     def search(self, query, top, **options):
+        why = (Match("shows", query), Match("said", "a\nb"))
         ranked = enumerate(reversed(self.contents), start=1)
-        return [Hit(i.id, i.file, i.start, i.end, 1 / rank) for rank, i in ranked][:top]
+        return [Hit(i.id, i.file, i.start, i.end, 1 / rank, None, why) for rank, i in ranked][:top]
 
     def owns(self, path):
         return False

@@ -220,3 +220,18 @@ def test_a_copy_gets_its_own_rows_and_sidecar(library, tmp_path):
     assert notes == [
         f"Skipped {card / 'a.png'}: it changed since it was indexed; run `cotag index`"
     ]
+
+
+def test_the_labels_of_a_search_include_its_noes(library, tmp_path):
+    for id, concept, value in [
+        ("red0.png", "red", True), ("red1.png", "red", False), ("clip.mp4#3", "red", False),
+        ("blue0.png", "blue", False),
+    ]:  # fmt: skip
+        library.judge(id, concept, value)
+
+    def exported(**options):
+        return sorted(pl.read_csv(*export(library, "labels", tmp_path / "a.csv", **options))["id"])
+
+    assert exported(query="Red") == ["clip.mp4#3", "red0.png", "red1.png"]
+    assert exported(query="red OR green", filters=Filters(kind="video")) == ["clip.mp4#3"]
+    assert exported(query="white") == []

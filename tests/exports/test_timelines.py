@@ -300,7 +300,8 @@ def test_an_otio_timelines_duration_has_the_timelines_rate(tmp_path):
 def test_a_marker_shows_what_matched_and_where(format, frame, tmp_path):
     items = shots(video(), [(100, 150)])
     (clip,) = pictures(round_trip(items, format, tmp_path, query="crowd", handles=1))
-    assert [(m.name, m.marked_range.start_time.value) for m in clip.markers] == [("crowd", frame)]
+    assert [marker.name for marker in clip.markers] == ["shows: crowd", "said: a�b"]
+    assert {marker.marked_range.start_time.value for marker in clip.markers} == {frame}
 
 
 def test_an_offline_clip_is_named_once(tmp_path):

@@ -138,7 +138,9 @@ def test_takeout_gives_the_local_time_where_it_gives_a_position(tmp_path):
     assert (found.caption, found.people) == ("Fireworks", ("Ada",))
 
 
-@pytest.mark.parametrize("content", ["[1]", '{"title": 3}', '{"photoTakenTime": 1, "geoData": []}'])
+@pytest.mark.parametrize(
+    "content", ["[1]", "{}\n{}", '{"title": 3}', '{"photoTakenTime": 1, "geoData": []}']
+)
 def test_other_json_says_nothing(content, tmp_path):
     (tmp_path / "a.json").write_text(content)
     assert read_metadata(picture(tmp_path / "a.jpg")) == Metadata()

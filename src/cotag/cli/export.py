@@ -1,5 +1,7 @@
 """`cotag export`."""
 
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import click
 from cotag.cli.console import library_option, progress_bars, say
 from cotag.cli.filters import filter_options
 from cotag.exports.formats import FORMATS
+from cotag.progress import silent
 
 FILES_NAMED = 10
 
@@ -51,7 +54,8 @@ def command(format: str, out: Path | None, library: Path | None, **options: Any)
     from cotag.exports.exporting import export
     from cotag.library.library import Library
 
-    with Library(library, create=False) as opened, progress_bars() as progress:
+    bars = progress_bars() if sys.stderr.isatty() else nullcontext(silent)
+    with Library(library, create=False) as opened, bars as progress:
         files = export(opened, format, out, progress=progress, notify=say, **options)
     if options["dry_run"] or options["remove"]:
         done = "would change" if options["dry_run"] else "no longer hold cotag's tags"

@@ -180,6 +180,7 @@ class ExportJob:
         tags = {item.id: item.tags for item in items}
         for hit in hits:
             score = hit.score if self.is_search else None
-            matched = (self.title,) if self.is_ranked else ()
+            matched = tuple(plain(f"{match.source}: {match.snippet}") for match in hit.matched)
+            matched = matched or ((self.title,) if self.is_ranked else ())
             found = tags.get(hit.id, ())
             yield ExportedItem(hit.id, hit.file, hit.start, hit.end, found, score, matched)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -10,7 +11,9 @@ from pathlib import Path
 import polars as pl
 
 from cotag.exports.job import ExportedItem, ExportJob
-from cotag.names import plain
+from cotag.library.records import Filters, Hit
+from cotag.library.search.query import parse, search_terms
+from cotag.names import concept_key, plain
 from cotag.output import replacing
 from cotag.tables.stream import write_tables
 from cotag.tables.table import ScoreTable
@@ -94,9 +97,39 @@ def _with_copies(table: ScoreTable, copies: dict[str, list[str]]) -> ScoreTable:
 
 def write_labels(job: ExportJob, out: Path) -> Iterator[Path]:
     """The user's labels, as `cotag label` reads them into this library or another."""
-    labels, ids = job.library.label_table(), job.ids()
-    write_frame(labels if ids is None else labels.filter(labels["id"].is_in(ids)), out)
+    labels = job.library.label_table()
+    if job.top or not job.is_whole_library:
+        selected = job.entries() if job.is_whole_library else job.hits()
+        labels = labels.filter(_within(labels, selected) | _rejected(job, labels))
+    write_frame(labels, out)
     yield out
+
+
+def _within(labels: pl.DataFrame, hits: Iterable[Hit | ExportedItem]) -> pl.Series:
+    """Which labels are of the items that some hits cover."""
+    ids, spans = set(), defaultdict(list)
+    for hit in hits:
+        ids.add(hit.id)
+        if hit.start is not None:
+            spans[hit.file.id].append((hit.start, hit.end))
+    covered = (
+        id in ids or any(first < end and start < last for first, last in spans[SHOT.sub("", id)])
+        for id, start, end in labels.select("id", "start", "end").fill_null(0).iter_rows()
+    )
+    return pl.Series(covered, dtype=pl.Boolean)
+
+
+def _rejected(job: ExportJob, labels: pl.DataFrame) -> pl.Series:
+    """Which labels are noes to what was searched for. They keep their items out of its hits."""
+    query = parse(job.query or "")
+    words = [term.text for term, wanted in search_terms(query) if wanted] if query else []
+    keys = {concept_key(job.library.concept_named(f'"{text}"') or text) for text in words}
+    names = [name for name in labels["concept"].unique() if concept_key(name) in keys]
+    noes = (labels["label"] == 0) & labels["concept"].is_in(names)
+    of_files = replace(job.filters, min_score=None, per_file=None)
+    if noes.any() and of_files != Filters():
+        noes &= _within(labels, job.library.search(filters=of_files, all=True, top=None))
+    return noes
 
 
 def write_trec(job: ExportJob, out: Path) -> Iterator[Path]:

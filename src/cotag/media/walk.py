@@ -1,6 +1,7 @@
 """Finding the videos and photos under some paths."""
 
 import os
+import re
 import stat
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
@@ -29,6 +30,8 @@ CACHES = frozenset({
     "adobe premiere pro video previews", "analysis files", "avchdtn", "captureone", "render files",
     "transcoded media",
 })  # fmt: skip
+# Extractors read these beside their media.
+SIDECAR = re.compile(r"(?i)\.(xmp|thm|srt|vtt|\w+(\.[\w-]*)?(\(\d+\))?\.json)$|M01\.xml$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,5 +140,5 @@ def _add_file(found: Found, path: Path, name: str, status: os.stat_result) -> No
     # Opening a pipe or a device could wait for ever, whatever it is called.
     if stat.S_ISREG(status.st_mode) and (kind := kind_of(path)):
         found.files.append(MediaPath(path, name, kind, status.st_size, status.st_mtime_ns))
-    else:
+    elif not SIDECAR.search(path.name):
         found.unsupported[path.suffix.lower()] += 1

@@ -21,6 +21,8 @@ from cotag.metadata.xmp import Properties, XmpPacket, read_sidecar
 from cotag.names import concept_key
 
 STATED_PLACE = ("Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "photoshop:Country")
+# A larger JSON or XML file of the same name is another program's data.
+MAX_OTHER_SIDECAR_BYTES = 2**22
 REJECTED, BEST_RATING = -1, 5
 
 
@@ -94,7 +96,10 @@ def embedded_packet(embedded: EmbeddedMetadata, path: Path) -> XmpPacket:
 
 
 def _sidecar(path: Path) -> Properties:
-    data, suffix = read_sidecar(path), path.suffix.lower()
+    suffix = path.suffix.lower()
+    if suffix != ".xmp" and path.stat().st_size > MAX_OTHER_SIDECAR_BYTES:
+        return {}
+    data = read_sidecar(path)
     if suffix == ".json":
         return takeout_properties(data, path)
     if suffix == ".thm":

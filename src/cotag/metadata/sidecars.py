@@ -92,6 +92,8 @@ def takeout_properties(data: bytes, path: Path) -> Properties:
     try:
         record = json.loads(data)
     except (ValueError, RecursionError) as error:
+        if b"photoTakenTime" not in data:
+            return {}
         raise CotagError(f"{path} is damaged: {error}") from error
     found: Properties = {}
     if not isinstance(record, dict) or not {"photoTakenTime", "geoData"} & record.keys():
@@ -102,7 +104,9 @@ def takeout_properties(data: bytes, path: Path) -> Properties:
         found["exif:DateTimeOriginal"] = [date] if date else []
     for key in ("geoDataExif", "geoData"):
         with unreadable:
-            found |= position_properties(record[key]["latitude"], record[key]["longitude"])
+            found |= position_properties(
+                *(float(record[key][c]) for c in ("latitude", "longitude"))
+            )
     with unreadable:
         found["Iptc4xmpExt:PersonInImage"] = [str(person["name"]) for person in record["people"]]
     if description := str(record.get("description") or "").strip():

@@ -56,7 +56,7 @@ class XmpPacket:
         self.data = data
         parser = etree.XMLParser(resolve_entities=False, no_network=True)
         try:
-            self.tree = etree.fromstring(data.strip() or EMPTY, parser).getroottree()
+            self.tree = etree.fromstring(data.lstrip() or EMPTY, parser).getroottree()
         except etree.XMLSyntaxError as error:
             raise CotagError(f"{path} is damaged: {error.msg}") from error
         if (root := next(self.tree.iter(f"{RDF}RDF"), None)) is None:
