@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 import pytest
 import pytrec_eval
+from lxml import etree
 
 from cotag import CotagError, Library
 from cotag.exports import ExportCancelled, export
@@ -235,3 +236,13 @@ def test_the_labels_of_a_search_include_its_noes(library, tmp_path):
     assert exported(query="Red") == ["clip.mp4#3", "red0.png", "red1.png"]
     assert exported(query="red OR green", filters=Filters(kind="video")) == ["clip.mp4#3"]
     assert exported(query="white") == []
+
+
+@pytest.mark.parametrize("skip", [(), ("metadata",)])
+def test_real_files_are_described_to_an_editor_as_they_are_stored(library, data, tmp_path, skip):
+    names = ("sound/four-mono.mxf", "time/5994-with-2997-timecode.mov", "geometry/pal-wide.vob")
+    library.index([data / "faults" / name for name in names], skip=skip)
+    files = etree.parse(*export(library, "fcp7", tmp_path / "a.xml"))
+    assert files.xpath("//file[name='four-mono.mxf']//channelcount/text()") == ["4"]
+    assert files.xpath("//file[starts-with(name, '5994')]/timecode/frame/text()") == ["3570"]
+    assert files.xpath("//file[name='pal-wide.vob']//fielddominance/text()") == ["upper"]

@@ -120,6 +120,11 @@ def test_a_later_export_withdraws_cotags_tags_and_not_the_users(tmp_path):
     assert after["HierarchicalSubject"] == ["Pets|dog", "Mine", "cotag|cat"]
 
 
+def test_a_tag_that_the_user_adds_too_is_the_users(tmp_path):
+    exiftool(*tag(tmp_path / "a.jpg", ["cat", "dog"]), "-XMP-dc:Subject+=cat")
+    assert xmp_of(*tag(tmp_path / "a.jpg", remove=True))["Subject"] == "cat"
+
+
 def test_tags_stay_cotags_when_a_catalogue_saves_them_into_the_file(tmp_path):
     tags = ["-HierarchicalSubject=cotag|cat", "-HierarchicalSubject=Holiday"]
     tags += [f"-{field}={word}" for field in ("Subject", "Keywords") for word in ("cat", "cotag")]

@@ -141,3 +141,12 @@ def test_exported_tags_never_come_back_as_labels(media, tmp_path):
         write_sidecar(media / "film.png.xmp", "White", "red", "green", "blue", "cyan", "grey")
         library.index(media)
         assert labels(library) == [("film.png", "white", 1), *before]
+
+
+def test_keywords_and_places_are_searched(library):
+    def found(query):
+        return sorted({hit.path.stem for hit in library.search(query)})
+
+    assert found("keyword:holiday") == ["cut", "paris"]
+    assert found("place:france") == ["paris"]
+    assert found('place:"New York"') == ["york"]

@@ -2,13 +2,16 @@
 
 import io
 import json
+import shutil
 import struct
 from fractions import Fraction
 from pathlib import Path
 
+import av
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from cotag.media.video_format import VideoFormat
 from cotag.metadata.photos import read_photo_metadata
@@ -74,6 +77,28 @@ def test_other_containers_of_the_same_blocks(tagged, format):
         "jxl": box(b"JXL ", b"\r\n\x87\n") + box(b"Exif", bytes(4) + tiff),
     }[format]
     assert_the_camera_was_read(read_bytes(content))
+
+
+def test_canons_cr3_has_a_box_for_each_directory(tagged):
+    exif = Image.open(tagged / "a.jpg").getexif()
+
+    def directory(name, tags):
+        alone = Image.Exif()
+        alone.update({tag: tags[tag] for tag in (1, 2, 3, 4, 271, 272, 36867) if tag in tags})
+        return box(name, alone.tobytes()[6:])
+
+    parts = {b"CMT1": exif, b"CMT2": exif.get_ifd(0x8769), b"CMT4": exif.get_ifd(0x8825)}
+    moov = box(b"moov", box(b"uuid", bytes(16) + b"".join(map(directory, parts, parts.values()))))
+    found = read_bytes(box(b"ftyp", b"crx \0\0\0\1") + moov)
+    assert (found.camera, found.recorded) == ("NIKON D750", "2009-07-14T22:20:30")
+    assert found.place.town == "Sydney"
+
+
+def test_photoshops_resources(data, tmp_path):
+    path = shutil.copyfile(data / "faults/formats/cat.psd", tmp_path / "a.psd")
+    exiftool(path, *EXIF, *XMP, "-IPTC:Keywords=Köln")
+    assert_the_camera_was_read(read_metadata(path))
+    assert names(read_metadata(path)) == ["Crème", "Köln"]
 
 
 @pytest.mark.parametrize(
@@ -190,6 +215,24 @@ def test_a_video_gives_what_a_catalogue_wrote_into_it(tmp_path):
     found = read_metadata(path)
     assert (found.title, found.creator, found.camera) == ("Harbour", "Zoë", "X1")
     assert (names(found), found.recorded) == (["boat"], "1965-07-14T12:00:00")
+
+
+def test_the_phones_offset_also_serves_takeouts_time(tmp_path):
+    tags = {"creation_time": "2009-07-15T03:47:00Z", "com.samsung.android.utc_offset": "-0700"}
+    (tmp_path / "a.mp4.json").write_text('{"photoTakenTime": {"timestamp": "1247629620"}}')
+    assert read_metadata(clip(tmp_path / "a.mp4", **tags)).recorded == "2009-07-14T20:47:00"
+
+
+@pytest.mark.parametrize(
+    ("name", "capture"), [("tape.dv", "a.avi"), ("tape.dv", "a.mov"), ("avchd.MTS", "a.mp4")]
+)
+def test_frames_keep_their_date_in_another_container(data, name, capture, tmp_path):
+    with av.open(data / "faults/dates" / name) as source, av.open(tmp_path / capture, "w") as copy:
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        for packet in filter(lambda packet: packet.size, source.demux(video=0)):
+            packet.stream = stream
+            copy.mux(packet)
+    assert read_metadata(tmp_path / capture).recorded == "2009-07-14T10:20:30"
 
 
 def test_sonys_sidecar_gives_the_local_time(tmp_path):

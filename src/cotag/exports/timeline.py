@@ -1,7 +1,8 @@
 """The cut that the three editors' formats share: clips in whole frames, end to end."""
 
 import math
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 
@@ -84,7 +85,9 @@ class Timeline:
             raise job.nothing()
         if len(entries) > MAX_CLIPS:
             raise CotagError(f"a timeline holds at most {MAX_CLIPS:,} clips; use --query or --top")
-        files = {entry.file.number: entry.file for entry in entries}.values()
+        files = list(
+            map(_with_format, {entry.file.number: entry.file for entry in entries}.values())
+        )
         videos = [file.start_timecode()[0] for file in files if file.kind == "video"]
         timebase = _record_timebase(videos, job.rate)
         sources = {file.number: _source(file, timebase) for file in files}
@@ -93,6 +96,17 @@ class Timeline:
                 job.notify(f"{file.path} is offline; its clips need {file.disk}")
         clips = [_clip(entry, sources[entry.file.number], job.handles) for entry in entries]
         return cls(job.title, timebase, clips)
+
+
+def _with_format(file: MediaFile) -> MediaFile:
+    """A library of the first release lacks its videos' formats until its next `index`."""
+    if file.format or file.kind != "video" or file.changed:
+        return file
+    from cotag.metadata.reading import read_embedded
+
+    with suppress(CotagError):
+        return replace(file, format=read_embedded(file.path).video)
+    return file
 
 
 def _record_timebase(timebases: list[Timebase], wanted: float | None) -> Timebase:

@@ -18,6 +18,7 @@ DATE = re.compile(
 # A device with no clock writes the start of its epoch.
 EPOCHS = ("1601-01-01", "1904-01-01", "1970-01-01T00", "1969-12-31T23")
 FIRST_PHOTOGRAPH = 1826
+LARGEST_OFFSET, OFFSET_STEP = timedelta(hours=14), timedelta(minutes=15)
 UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -50,21 +51,29 @@ def unix_date(seconds: float) -> str | None:
 def recording_date(sources: Sequence[Properties], zone: tzinfo | None) -> str | None:
     """The surest date of the sources, the first of which wins a tie, on the local clock.
 
-    A time in UTC is moved into `zone`, if that is known. A year or a month alone gives way to a
-    less sure date that lies within it.
+    A year or a month alone gives way to a less sure date that lies within it. So does a time in
+    UTC to a local time of the same moment; without one, it is moved into `zone` if that is known.
     """
     dates = [
-        _local(date, zone)
+        date
         for names in (RECORDED, DIGITISED, EDITED)
         for source in sources
         for name in names
         for text in source.get(name, ())
         if (date := xmp_date(text))
     ]
-    return max((date for date in dates if date.startswith(dates[0])), key=len, default=None)
+    if not dates:
+        return None
+    best = max((date for date in dates if date.startswith(dates[0])), key=len)
+    if not best.endswith("Z") or best.startswith("9999"):
+        return best[:19]
+    moment = datetime.fromisoformat(best)
+    moved = (moment.astimezone(zone) if zone else moment).isoformat()
+    return next((date for date in dates if _is_local_time_of(date, moment)), moved)[:19]
 
 
-def _local(date: str, zone: tzinfo | None) -> str:
-    if zone and date.endswith("Z") and not date.startswith("9999"):
-        date = datetime.fromisoformat(date).astimezone(zone).isoformat()
-    return date[:19]
+def _is_local_time_of(date: str, moment: datetime) -> bool:
+    if "T" not in date or date.endswith("Z"):
+        return False
+    offset = datetime.fromisoformat(date[:19]).replace(tzinfo=UTC) - moment
+    return abs(offset) <= LARGEST_OFFSET and not offset % OFFSET_STEP

@@ -56,9 +56,11 @@ def users_lists(packet: XmpPacket, concepts: Collection[str] | None = None) -> P
     added = [*stated.get(RECORDS[FLAT], []), *branch[:1]] if recorded else branch
     added += [tag for tag in _unmarked_tags(packet) if concepts is None or tag in concepts]
     users = {concept_key(name) for path in _paths(lists) for name in path}
-    lists[FLAT] = [
-        name for name in stated.get(FLAT, []) if name not in added or concept_key(name) in users
-    ]
+    lists[FLAT] = list(stated.get(FLAT, []))
+    for name in dict.fromkeys(added):
+        # If the user has added the same keyword since, it stands twice or in another list.
+        if name in lists[FLAT] and concept_key(name) not in users:
+            lists[FLAT].remove(name)
     return lists
 
 

@@ -66,7 +66,7 @@ def read_video_metadata(container: InputContainer, file: BinaryIO) -> EmbeddedMe
     # Canon's, Panasonic's and Pentax's cameras keep a thumbnail with EXIF among the boxes.
     found = exif_properties(boxes.partition(b"Exif\0\0")[2]) | sony_properties(boxes) | found
     media_info = cache(partial(_media_info, file))
-    if _is_dated_in_its_frames(container):
+    if _is_dated_in_its_frames(container) or not any("Date" in name for name in found):
         dates = [str(track.recorded_date) for track in media_info().tracks if track.recorded_date]
         found["exif:DateTimeOriginal"] = dates + found.get("exif:DateTimeOriginal", [])
     dates = [name for name in found if "Date" in name]
