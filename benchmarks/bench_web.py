@@ -117,7 +117,9 @@ def percentiles(title, times):
 
 
 def exports(folder, out):
-    suffixes = {name: format.suffix for name, format in FORMATS.items()}
+    # Nothing is said in this library.
+    silent = set(FORMATS) - {"transcript-vtt", "srt", "txt"}
+    suffixes = {name: format.suffix for name, format in FORMATS.items() if name in silent}
     for format, suffix in (suffixes | {"scores": ".parquet"}).items():
         options = ["--library", folder, "--format", format, "-o", out / f"{format}{suffix}"]
         seconds, peak = time_and_memory(*COTAG, "export", *options)

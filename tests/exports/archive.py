@@ -12,6 +12,7 @@ from tests.library.fakes import (
     write_photo,
     write_video,
 )
+from tests.library.worded import add, said
 from tests.media import clips
 
 PHOTOS = {"red": 24, "green": 14, "blue": 14, "yellow": 14}
@@ -34,9 +35,12 @@ def media(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def fill(media):
-    return lambda library: library.index(
-        [media], lexicon=media / "lexicon.txt", model=ColourDetector()
-    )
+    def fill(library):
+        report = library.index([media], lexicon=media / "lexicon.txt", model=ColourDetector())
+        add(library, "clip.mp4#1", said("Hello there.", 0.5, 1.5), said("Goodbye.", 4.5, 5.5))
+        return report
+
+    return fill
 
 
 @pytest.fixture(scope="session")

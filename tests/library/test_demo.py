@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -17,6 +18,8 @@ def test_the_clip_has_a_shot_for_each_photo(tmp_path, monkeypatch):
 def test_the_demo_finds_the_rocket_and_its_advice_works(cli, tmp_path):
     result = cli("demo", "--library", tmp_path / "my demo")
     assert result.stdout.split("\n")[3].count("24-26 s  rocket") == 2
+
+    assert re.search(r'24-26 s  rocket +"Launch of DSCOVR"', result.stdout)
 
     advice = shlex.split(next(line for line in result.stderr.splitlines() if " search " in line))
     [best, *_] = json.loads(cli(*advice[advice.index("search") :], "--json").stdout)

@@ -39,12 +39,17 @@ def command(library: Path | None) -> None:
         with progress_bars() as progress:
             opened.index([clip], progress=progress)
         comparisons = demo.compare_searches(opened, clip)
+        written = demo.search_writing(opened, clip)
 
     for each in comparisons:
         print(f'\nSearch for "{each.query}"\n  {"before refinement":{COLUMN}}after refinement')
         columns = map(demo.describe, each.raw), map(demo.describe, each.refined)
         for before, after in zip_longest(*columns, fillvalue=""):
             print(f"  {before:{COLUMN}}{after}", flush=True)
+
+    print(f'\nSearch for "text:{demo.WRITTEN_QUERY}", a word on screen')
+    for hit in written:
+        print(f'  {demo.describe(hit):{COLUMN}}"{hit.matched[0].snippet}"', flush=True)
 
     # After `make demo`, the command is in an environment that is not on the path.
     cotag = "cotag" if shutil.which("cotag") else f"{shlex.quote(sys.executable)} -m cotag"

@@ -23,7 +23,7 @@ FILES_NAMED = 10
     "out",
     type=Path,
     metavar="OUT",
-    help="A file; for vtt and xmp of several sources, a folder.",
+    help="A file; for subtitles and sidecars of several sources, a folder.",
 )
 @library_option
 @click.option("--query", metavar="Q", help="Only this search's hits.")

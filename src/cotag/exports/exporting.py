@@ -43,7 +43,7 @@ def export(
     Parameters
     ----------
     out
-        The file to write, or the folder for `vtt` and `xmp`, which make a file for each source.
+        The file to write, or the folder for the formats that make a file for each source.
     query, like, like_item, filters, all
         A search, as `Library.search` takes it. Every hit is written, or the first `top`.
     collection

@@ -38,6 +38,8 @@ OTIO = _text("an OpenTimelineIO file", ".otio", rb'\{\s*"OTIO_SCHEMA"')
 EDL = _text("an edit decision list", ".edl", rb"TITLE:")
 FCP7 = _text("a Final Cut Pro 7 XML file", ".xml", rb"<.*<xmeml")
 VTT = _text("a WebVTT file", ".vtt", rb"WEBVTT")
+SRT = _text("a SubRip file", ".srt", rb"\d+\s+[\d:,.]+ +-->")
+TRANSCRIPT = _text("a transcript", ".txt", rb"Transcript\. Written by cotag")
 XMP = FileKind("an XMP sidecar", rb"(?s)[^<]{0,64}<.*r\0?d\0?f|\s*\Z", (".xmp",))
 
 FORMATS = {
@@ -49,6 +51,9 @@ FORMATS = {
     "otio": ExportFormat("otio.write", ".otio", OTIO, "timeline"),
     "edl": ExportFormat("edl.write", ".edl", EDL, "timeline"),
     "fcp7": ExportFormat("fcp7.write", ".xml", FCP7, "timeline"),
-    "vtt": ExportFormat("vtt.write", ".vtt", VTT, "per source"),
+    "vtt": ExportFormat("subtitles.write_tags", ".vtt", VTT, "per source"),
+    "transcript-vtt": ExportFormat("subtitles.write_webvtt", ".vtt", VTT, "per source"),
+    "srt": ExportFormat("subtitles.write_subrip", ".srt", SRT, "per source"),
+    "txt": ExportFormat("subtitles.write_text", ".txt", TRANSCRIPT, "per source"),
     "xmp": ExportFormat("xmp.write", ".xmp", XMP, "per source"),
 }

@@ -40,6 +40,15 @@ class Passage:
     variants: str = ""
 
 
+@dataclass(frozen=True)
+class Cue:
+    """A subtitle and its times in seconds."""
+
+    text: str
+    start: float
+    end: float
+
+
 def spoken(words: Sequence[Word], language: str | None) -> Passage:
     """The passage of one sentence."""
     text = "".join(word.text for word in words).strip()

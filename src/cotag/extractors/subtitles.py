@@ -13,19 +13,17 @@ from pathlib import Path
 from typing import Any
 
 import av
+import chardet
 from av.container import InputContainer
 from av.subtitles.subtitle import AssSubtitle
-from charset_normalizer import from_bytes
 
 from cotag.errors import CotagError
-from cotag.extractors.passages import Passage, Word, sentences, spoken
+from cotag.extractors.passages import Cue, Passage, Word, sentences, spoken
 from cotag.extractors.protocol import Checkpoint, SourceFile
 from cotag.media.kinds import open_file
 from cotag.media.tracks import clock_origin, open_container
 from cotag.names import SIGNATURE
 
-# With more to choose from, short Western European text is taken for another.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030"]
 SUFFIXES = (".srt", ".vtt")
 MAX_BYTES = 50_000_000
 # How long a cue lasts, in seconds, if it does not say.
@@ -39,15 +37,6 @@ _TELEMETRY = re.compile(
 )
 # A character of a script without spaces is timed like a word.
 _WORD = re.compile(r"\s*(?:[\u3040-\u30ff\u3400-\u9fff][^\s\w]*|[^\s\u3040-\u30ff\u3400-\u9fff]+)")
-
-
-@dataclass(frozen=True)
-class Cue:
-    """A subtitle and its times in seconds."""
-
-    text: str
-    start: float
-    end: float
 
 
 @dataclass(frozen=True)
@@ -129,10 +118,9 @@ def read_subtitle_file(path: Path) -> list[Passage]:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise CotagError(f"{path}: larger than the {MAX_BYTES:,} bytes that subtitles may have")
-    decoded = from_bytes(data, cp_isolation=ENCODINGS).best()
-    if decoded is None:
+    if not (encoding := chardet.detect(data)["encoding"]):
         raise CotagError(f"{path}: not text in an encoding that cotag knows; save it as UTF-8")
-    text = "\n".join(str(decoded).lstrip("\ufeff").splitlines())
+    text = "\n".join(data.decode(encoding, "replace").lstrip("\ufeff").splitlines())
     # cotag's own WebVTT files hold tags, or what it has transcribed.
     if f"NOTE {SIGNATURE}" in text[:100]:
         return []

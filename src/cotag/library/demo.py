@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import av
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from cotag.detectors.zero_shot.cache import cache_folder
 from cotag.detectors.zero_shot.photos import bundled_photos
@@ -17,6 +17,8 @@ TOP = 3
 WIDTH, HEIGHT = 640, 360
 RATE = 25
 SECONDS_A_PHOTO = 2
+CAPTIONS = {"rocket": "Launch of DSCOVR"}
+WRITTEN_QUERY = "DSCOVR"
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ def demo_folder() -> Path:
 
 def make_clip() -> Path:
     """A video with one shot of each bundled photo, in a folder of its own."""
-    path = demo_folder() / "footage" / "demo.mp4"
+    path = demo_folder() / "footage" / "sample.mp4"
     if path.exists():
         return path
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,8 +46,10 @@ def make_clip() -> Path:
             "libx264", RATE, {"preset": "veryfast"}, width=WIDTH, height=HEIGHT
         )
         for shot, photo in enumerate(bundled_photos()):
-            frame = av.VideoFrame.from_image(ImageOps.pad(Image.open(photo), (WIDTH, HEIGHT)))
-            frame = frame.reformat(format="yuv420p")
+            picture = ImageOps.pad(Image.open(photo), (WIDTH, HEIGHT))
+            caption = CAPTIONS.get(photo.stem, "")
+            ImageDraw.Draw(picture).text((24, 16), caption, "white", font_size=20)
+            frame = av.VideoFrame.from_image(picture).reformat(format="yuv420p")
             for number in range(RATE * SECONDS_A_PHOTO):
                 frame.pts = shot * RATE * SECONDS_A_PHOTO + number
                 container.mux(stream.encode(frame))
@@ -60,6 +64,11 @@ def compare_searches(library: Library, clip: Path) -> list[SearchPair]:
         return library.search(query, top=TOP, raw=raw, all=True, filters=Filters(clip.parent))
 
     return [SearchPair(query, search(query, True), search(query, False)) for query in QUERIES]
+
+
+def search_writing(library: Library, clip: Path) -> list[Hit]:
+    """The best shots of the indexed clip for a word of its caption."""
+    return library.search(f"text:{WRITTEN_QUERY}", top=TOP, filters=Filters(clip.parent))
 
 
 def describe(hit: Hit) -> str:

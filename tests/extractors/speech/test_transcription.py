@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cotag.extractors.passages import Word
+from cotag.extractors.passages import Word, spoken
 from cotag.extractors.speech import transcription
 from cotag.extractors.speech.transcription import BLOCK_SECONDS, transcribe
 from cotag.extractors.speech.voice import FRAME, WINDOW
@@ -104,3 +104,13 @@ def test_every_track_is_heard_and_a_copy_only_once():
 def test_speech_that_the_model_skipped_is_heard_again_by_itself():
     found = said(recording(30, [1]) + recording(30, [10], [1600] * 6))
     assert [(each.language, len(each.words)) for each in found] == [("en", 3), ("de", 6)]
+
+
+@pytest.mark.parametrize(("text", "are_trusted"), [(" River", True), (" Fleuve", False)])
+def test_subtitles_spare_the_model_unless_they_are_a_translation(text, are_trusted):
+    starts = np.arange(1, 290, 3.0)
+    subtitles = [spoken([Word(text, start - 0.2, start + 2)], None) for start in starts[:-1]]
+    found = said(recording(300, starts, (400, 400, 400)), subtitles=[subtitles])
+    times = np.array([word.start for each in found for word in each.words])
+    assert np.any((times > 150) & (times < starts[-1] - 1)) != are_trusted
+    assert times[-3] == pytest.approx(starts[-1], abs=0.06)

@@ -5,23 +5,13 @@ import json
 import pytest
 
 from cotag import Filters, Library
-from cotag.extractors.passages import Passage, Word, spoken
-from cotag.library.store import passages
+from cotag.extractors.passages import Passage, Word
 from tests.library.fakes import ColourDetector, write_photo
 from tests.library.painted import painted_library
+from tests.library.worded import add, said
 from tests.media.recordings import tone, write_sound
 
 SLOW = ("text", "speech")
-
-
-def said(text, start, end):
-    words, step = text.split(), (end - start) / len(text.split())
-    times = [round(start + n * step, 3) for n in range(len(words) + 1)]
-    return spoken(list(map(Word, [f" {word}" for word in words], times, times[1:])), "en")
-
-
-def add(library, id, *found, extractor="speech"):
-    passages.add(library._store, library.item(id).file.number, found, extractor=extractor)
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,7 @@
 """The extractor of on-screen text."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -12,14 +10,14 @@ from cotag.extractors.protocol import Checkpoint, SourceFile
 
 if TYPE_CHECKING:
     from cotag.extractors.text.ocr import TextReader
-    from cotag.media.decoding.video import Frame, Video
+    from cotag.media.decoding.video import Video
 
 Report = Callable[[Checkpoint[list[Passage]]], None]
 
 # The shorter side, in pixels, at which photos and frames are read, and frames are compared.
 PHOTO_SIDE, FRAME_SIDE, SMALL_SIDE = 1440, 1080, 240
-# Seconds between the frames that are compared, and of video between checkpoints.
-STEP, CHECKPOINT = 0.5, 60
+# Seconds of video between checkpoints.
+CHECKPOINT = 60
 # Each process holds up to 400 MB.
 MAX_PROCESSES = 4
 
@@ -67,40 +65,19 @@ def _read_video(
 ) -> list[Passage]:
     from cotag.extractors.text.tracking import TextTracker
     from cotag.media.decoding.rendering import FrameRenderer
+    from cotag.media.decoding.sampling import sample_frames
     from cotag.media.framing import shrunk
 
     sizes = [shrunk(video.info.width, video.info.height, side) for side in (FRAME_SIDE, SMALL_SIDE)]
     render, render_small = (FrameRenderer(*size, video.orientation) for size in sizes)
     tracker = TextTracker(reader, sizes[1][0] / sizes[0][0])
-    keys = deque(key for _, _, key in file.items if key >= file.resume_at)
-    due = saved = end = file.resume_at
-    for frame in _frames_from(video, file.resume_at):
-        start, end = max(float(frame.start), file.resume_at), float(frame.end)
-        key = bool(keys) and keys[0] < end - 1e-4
-        while keys and keys[0] < end - 1e-4:
-            keys.popleft()
-        if not key and end <= due:
-            continue
-        due, share = start + STEP, min(start / (file.duration or end), 1)
-        if start - saved >= CHECKPOINT:
-            report(Checkpoint(share, tracker.take(start), saved := start))
+    saved, end = file.resume_at, file.duration or float(video.info.duration)
+    for sample in sample_frames(video, file.items, file.resume_at):
+        time, image = sample.time, sample.image
+        share = time / max(end, time) if time else 0
+        if time - saved >= CHECKPOINT:
+            report(Checkpoint(share, tracker.take(time), saved := time))
         else:
             report(Checkpoint(share))
-        tracker.add(start, render_small(frame.image), key, partial(render, frame.image))
+        tracker.add(time, render_small(image), sample.is_key, partial(render, image))
     return tracker.take(end)
-
-
-def _frames_from(video: "Video", start: float) -> Iterator["Frame"]:
-    from cotag.media import open_video
-
-    if not start:
-        yield from video.frames(sparse=True)
-        return
-    next(video.frames())
-    with open_video(video.path) as again:
-        found = again.seek(video.origin or Fraction(0), Fraction(start))
-        again.skip_until(again.info.duration)
-        yield from found or ()
-    if found is None:
-        with open_video(video.path) as again:
-            yield from again.frames(sparse=True)
