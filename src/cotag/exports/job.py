@@ -92,7 +92,7 @@ class ExportJob:
             like=self.like,
             like_item=self.like_item,
             filters=self.filters,
-            all=self.all or not self.is_ranked,
+            all=self.all,
             top=self.top,
             raw=self.raw,
         )

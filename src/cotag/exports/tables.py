@@ -128,7 +128,7 @@ def _rejected(job: ExportJob, labels: pl.DataFrame) -> pl.Series:
     noes = (labels["label"] == 0) & labels["concept"].is_in(names)
     of_files = replace(job.filters, min_score=None, per_file=None)
     if noes.any() and of_files != Filters():
-        noes &= _within(labels, job.library.search(filters=of_files, all=True, top=None))
+        noes &= _within(labels, job.library.search(filters=of_files, top=None))
     return noes
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
@@ -19,7 +18,7 @@ from cotag.metadata.xmp import XmpPacket, read_sidecar
 from cotag.names import plain
 from cotag.output import check_outside_bundles, enclosing_bundle, is_stream, replacing
 
-Source = tuple[MediaFile, list[ExportedItem]]
+FileEntries = tuple[MediaFile, list[ExportedItem]]
 
 FILES_A_BATCH = 256
 PROBLEMS_SHOWN = 10
@@ -33,21 +32,17 @@ def write(job: ExportJob, out: Path | None) -> Iterator[Path]:
     if out:
         check_outside_bundles(out)
         alone, sources = is_one_file(out, ".xmp", sources)
-    writer, bundle_of = (
-        SidecarWriter(job, alone),
-        cache(lambda folder: enclosing_bundle(Path(folder))),
-    )
-    problems, selected = [], False
+    writer, problems, selected = SidecarWriter(job, alone), [], False
     for file, entries in writer.prepared(sources):
         selected = True
+        target = job.safe(out) if out and alone else writer.target(file, out)
         if file.changed and not job.remove:
             job.notify(f"Skipped {file.path}: it changed since it was indexed; run `cotag index`")
             continue
         if not (out or file.online) and entries[0].file.online:
             job.notify(f"Skipped {file.path}: this copy is offline")
             continue
-        target = job.safe(out) if out and alone else writer.target(file, out)
-        if bundle := bundle_of(str(target).removesuffix(target.name)):
+        if bundle := writer.bundle_of(target.parent):
             job.notify(f"Skipped {file.path}: {bundle.name} is another program's library")
             continue
         try:
@@ -75,17 +70,15 @@ def _tags(job: ExportJob, file: MediaFile, entries: list[ExportedItem]) -> list[
     return list(dict.fromkeys(_plain(tag.concept) for item in items for tag in item.tags))
 
 
-@dataclass
 class SidecarWriter:
-    """Brings the sidecars of one export up to date."""
+    """Brings the sidecars of one export up to date. With `single`, the user named the only one."""
 
-    job: ExportJob
-    single: bool
-    """Whether the user named the one sidecar to write."""
-    finder: SidecarFinder = field(default_factory=SidecarFinder)
-    templates: dict[int, SidecarTemplate] = field(default_factory=dict)
+    def __init__(self, job: ExportJob, single: bool) -> None:
+        self.job, self.single = job, single
+        self.finder, self.bundle_of = SidecarFinder(), cache(enclosing_bundle)
+        self.templates: dict[int, SidecarTemplate] = {}
 
-    def prepared(self, sources: Iterator[Source]) -> Iterator[Source]:
+    def prepared(self, sources: Iterator[FileEntries]) -> Iterator[FileEntries]:
         """Pass files on, and fetch their templates a batch at a time."""
         while batch := list(islice(sources, FILES_A_BATCH)):
             self.templates = self.job.library.sidecar_templates(file.number for file, _ in batch)
