@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import wave
 from fractions import Fraction
 from threading import Event
 
@@ -246,3 +247,12 @@ def test_real_files_are_described_to_an_editor_as_they_are_stored(library, data,
     assert files.xpath("//file[name='four-mono.mxf']//channelcount/text()") == ["4"]
     assert files.xpath("//file[starts-with(name, '5994')]/timecode/frame/text()") == ["3570"]
     assert files.xpath("//file[name='pal-wide.vob']//fielddominance/text()") == ["upper"]
+
+
+def test_a_sound_recording_is_a_clip_of_its_whole_length(library, tmp_path):
+    with wave.open(str(tmp_path / "talk.wav"), "wb") as recording:
+        recording.setparams((1, 2, 8000, 0, "NONE", ""))
+        recording.writeframes(bytes(2 * 8000 * 3))
+    library.index(tmp_path / "talk.wav")
+    (path,) = export(library, "edl", tmp_path / "a.edl", filters=Filters(kind="sound"))
+    assert "TALK     A     C        00:00:00:00 00:00:03:00" in path.read_text()

@@ -78,7 +78,7 @@ def _read_sound(send: Send, media: MediaPath) -> Description:
     wave = read_waveform(media.path, send)
     send(Keyframe(Item(_thumbnail(wave.picture), None, 0.0, float(wave.duration), 0.0), None))
     marks = fingerprint(media.path, lambda: send(1.0)), sketch(media.path, media.size)
-    described = Description(*marks, "sound", 0, 0, None, str(wave.duration), codec=wave.codec)
+    described = Description(*marks, "sound", 0, 0, str(wave.duration), codec=wave.codec)
     return replace(described, audio_channels=wave.channels, audio_rate=wave.rate)
 
 
