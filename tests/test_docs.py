@@ -75,7 +75,7 @@ def test_links_lead_to_files_and_headings(page):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_option_is_documented(name):
-    assert f"`cotag {name}" in (ROOT / "docs" / "commands.md").read_text()
+    assert f"`cotag {name}" in (ROOT / "docs/reference/commands.md").read_text()
     pages = "".join(text for page in PAGES if f"cotag {name}" in (text := page.read_text()))
     for option in COMMANDS[name].params:
         assert not option.opts[0].startswith("-") or any(flag in pages for flag in option.opts)
