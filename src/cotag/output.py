@@ -115,12 +115,13 @@ def replacing(
             with scratch.open("rb") as written, open(place, "ab") as stream:  # noqa: PTH123
                 shutil.copyfileobj(written, stream)
         return
-    scratch = target.resolve().with_name(f".cotag-{secrets.token_hex(4)}{target.suffix}")
+    real = target.resolve()
+    scratch = real.with_name(f".cotag-{secrets.token_hex(4)}{target.suffix}")
     try:
         yield scratch
         with suppress(OSError):
             shutil.copymode(target, scratch)
-        scratch.replace(target.resolve())
+        scratch.replace(real)
     except OSError as error:
         if error.filename not in (None, str(scratch)):
             raise

@@ -118,6 +118,8 @@ def test_a_keyword_is_a_yes_until_it_goes_or_the_user_says_otherwise(media, tmp_
         assert library.index(media).extracted["metadata"] == 2
         assert labels(library) == [("york.png", "cyan", 0), ("york.png", "white", 1)]
         assert "metadata" not in library.index(media).extracted
+        library.remove(media / "york.png")
+        assert [label[1:] for label in labels(library)] == [("cyan", 0)]
 
 
 def test_an_edit_that_keeps_a_sidecars_size_and_time_is_noticed(media, tmp_path):

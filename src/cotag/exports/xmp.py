@@ -111,7 +111,7 @@ class SidecarWriter:
         elif not after:
             target.unlink()
         else:
-            _save(self.job, target, after, careful=exists or self.single)
+            _save(target, after, careful=exists or self.single)
         return True
 
     def _revised(self, file: MediaFile, data: bytes, path: Path, tags: list[str]) -> bytes:
@@ -119,14 +119,15 @@ class SidecarWriter:
         if data and not keywords.is_sealed(data):
             packet = XmpPacket(data, path)
             stated, users = packet.properties(), keywords.users_lists(packet, self._concepts)
-            packet.update(keywords.with_tags(users, []))
-            if not packet.is_empty():
-                # Lists that are new to a sidecar would hide the keywords inside the file.
-                inside = {} if any(users.values()) or not tags else self._template(file).lists
-                packet.update(keywords.with_tags(users, tags, inside))
-                return data if packet.properties() == stated else packet.to_bytes()
-            if self.job.remove and not stated:
+            # Lists that are new to a sidecar would hide the keywords inside the file.
+            inside = {} if any(users.values()) or not tags else self._template(file).lists
+            lists = keywords.with_tags(users, tags, inside)
+            changes = {name: new for name, new in lists.items() if new != stated.get(name, [])}
+            if not changes:
                 return data
+            if any(users.values()) or packet.holds_more_than(lists):
+                packet.update(changes)
+                return packet.to_bytes()
         return b"" if self.job.remove else keywords.new_sidecar(self._template(file), tags)
 
     def _template(self, file: MediaFile) -> SidecarTemplate:
@@ -148,9 +149,9 @@ class SidecarWriter:
         return {concept.name for concept in self.job.library.concepts()}
 
 
-def _save(job: ExportJob, target: Path, data: bytes, *, careful: bool) -> None:
+def _save(target: Path, data: bytes, *, careful: bool) -> None:
     if careful:
-        with replacing(job.safe(target)) as scratch:
+        with replacing(target) as scratch:
             scratch.write_bytes(data)
         return
     # A new file replaces nothing, and so needs no scratch file, which would double the time.

@@ -75,10 +75,11 @@ class XmpPacket:
                     found.setdefault(name, []).extend(values)
         return found
 
-    def is_empty(self) -> bool:
-        """Whether it has no property, in any namespace."""
-        return not any(
-            len(description) or description.attrib.keys() not in ([], [f"{RDF}about"])
+    def holds_more_than(self, names: Iterable[str]) -> bool:
+        """Whether it has any other property, in any namespace."""
+        known = {f"{RDF}about", *map(_tag, names)}
+        return any(
+            not known.issuperset([*description.attrib, *(node.tag for node in description)])
             for description in self._descriptions()
         )
 

@@ -19,7 +19,7 @@ SUSPECT_RUN_IF_INDEXED, SUSPECT_RUN = 2, 5
 
 def label_from_keywords(store: Store, vocabulary: Vocabulary) -> bool:
     """Bring the labels of keywords in step with the files and concepts; True if any changed."""
-    basis = [store.revision(r) for r in (Revision.METADATA, Revision.LEXICON, Revision.REMOVALS)]
+    basis = [store.revision(r) for r in (Revision.METADATA, Revision.LEXICON)]
     if basis == KEYWORDS_LABELLED.get(store):
         return False
     with store.writing():

@@ -10,6 +10,7 @@ from pathlib import Path
 from cotag.extractors.pictures.evidence import Description
 from cotag.library.records import Copy, Kind, MediaFile
 from cotag.library.store.database import Store, as_list
+from cotag.library.store.labels import KEYWORDS_BATCH
 from cotag.library.store.places import Place, places_of
 from cotag.library.store.settings import Revision
 from cotag.media.video_format import VideoFormat
@@ -101,12 +102,16 @@ def free_id(store: Store, id: str) -> None:
 
 
 def drop_placeless(store: Store, numbers: Iterable[int]) -> int:
-    """Delete those of the files that have no place left, with their items. Labels stay."""
+    """Delete those of the files that have no place left. Only the user's own labels stay."""
+    doomed, rows = f"FROM files WHERE number = ? AND {PLACELESS}", [(n,) for n in numbers]
     with store.writing():
-        dropped = store.change_many(
-            f"DELETE FROM files WHERE number = ? AND {PLACELESS}",
-            [(number,) for number in numbers],
+        # The plus keeps SQLite from going through the whole batch for each file.
+        store.change_many(
+            f"DELETE FROM labels WHERE fingerprint = (SELECT fingerprint {doomed})"
+            f" AND +batch = {KEYWORDS_BATCH}",
+            rows,
         )
+        dropped = store.change_many(f"DELETE {doomed}", rows)
         if dropped:
             store.bump(Revision.REMOVALS)
     return dropped
