@@ -8,7 +8,6 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 import numpy as np
 
 from benchmarks.footage import footage
@@ -16,7 +15,7 @@ from benchmarks.large_library import make
 from benchmarks.timing import COTAG, DATA, table, time_and_memory
 from cotag import Library
 from cotag.exports.formats import FORMATS
-from tests.web.serving import CHROMIUM, chromium
+from tests.web.serving import CHROMIUM, api_client, chromium, signed_in
 
 ITEMS = 100_000
 PAGE = 60
@@ -36,7 +35,7 @@ FIRST_FRAME = """link => new Promise(done => {
 
 @contextmanager
 def served(folder):
-    command = [*COTAG, "serve", "--library", folder, "--port", "0"]
+    command = [*COTAG, "serve", "--library", folder, "--port", "0", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().strip()
@@ -48,7 +47,7 @@ class Caller:
     """Calls the API, and keeps the milliseconds that each kind of call took."""
 
     def __init__(self, url):
-        self.client = httpx.Client(base_url=f"{url}api/", trust_env=False, timeout=120)
+        self.client = api_client(url)
         self.times = {}
 
     def __call__(self, kind, path, method="GET", json=None, /, **params):
@@ -147,8 +146,8 @@ def main():
             corrections(call, names)
             percentiles(f"The API at {ITEMS:,} items", call.times.items())
             if CHROMIUM:
-                with chromium() as browser:
-                    page = browser.new_page(base_url=url)
+                with chromium() as browser, signed_in(browser, url) as context:
+                    page = context.new_page()
                     times = [list(first_frames(page, number)) for number in numbers]
                 percentiles("From a click to the first frame", zip(videos, times, strict=True))
         header = ["format", "seconds", "peak MB"]

@@ -6,6 +6,7 @@ from cotag.web.app import create_app
 from tests.exports.archive import fill, indexed, library, media
 
 __all__ = ["fill", "indexed", "library", "media"]
+TOKEN = "a token for the tests"
 
 
 @pytest.fixture(autouse=True)
@@ -15,4 +16,6 @@ def no_token_from_outside(monkeypatch):
 
 @pytest.fixture
 def client(library):
-    return TestClient(create_app(library, Access()), base_url="http://localhost")
+    app, bearer = create_app(library, Access(TOKEN)), {"Authorization": f"Bearer {TOKEN}"}
+    with TestClient(app, base_url="http://localhost", headers=bearer) as running:
+        yield running

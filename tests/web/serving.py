@@ -1,12 +1,13 @@
-"""A real server on loopback, and a real browser: for tests and for the benchmark."""
+"""A real server on loopback, and real browsers: for tests and for the benchmark."""
 
 import shutil
 import threading
 from contextlib import contextmanager
 
+import httpx
 from playwright.sync_api import sync_playwright
 
-from cotag.web.server import Server
+from cotag.web.server import WebServer
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = [
@@ -18,9 +19,9 @@ QUIET = [
 
 
 @contextmanager
-def serving(library, names=()):
+def serving(library, names=(), port=0):
     """Yield the link to a server that runs in a thread."""
-    server = Server(library, "127.0.0.1", 0, names)
+    server = WebServer(library, "127.0.0.1", port, names)
     thread = threading.Thread(target=server.start)
     thread.start()
     try:
@@ -30,6 +31,17 @@ def serving(library, names=()):
         thread.join()
 
 
+def api_client(link):
+    """A client of the API behind a link, as a script would be."""
+    url = httpx.URL(link)
+    return httpx.Client(
+        base_url=url.join("/api/"),
+        headers={"Authorization": f"Bearer {url.params['token']}"},
+        trust_env=False,
+        timeout=120,
+    )
+
+
 @contextmanager
 def chromium():
     """The system's Chromium, kept from reaching anything but loopback."""
@@ -37,3 +49,11 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         yield browser
         browser.close()
+
+
+@contextmanager
+def signed_in(browser, link, **options):
+    """A browser context that has followed the link, and so holds the cookie."""
+    with browser.new_context(base_url=link.partition("?")[0], **options) as context:
+        context.request.get(link)
+        yield context

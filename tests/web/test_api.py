@@ -4,9 +4,10 @@ import json
 import os
 import threading
 import zipfile
+from contextlib import ExitStack
+from pathlib import Path
 
 import av
-import httpx
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -15,8 +16,9 @@ from PIL import Image
 
 from cotag.exports.formats import FORMATS
 from cotag.media import playback
+from cotag.web.messages import for_browser
 from tests.library.fakes import COLOURS, write_photo
-from tests.web.serving import serving
+from tests.web.serving import api_client, serving
 
 
 def get(client, path, **params):
@@ -123,10 +125,11 @@ def test_a_conversion_ends_when_its_viewer_leaves_or_the_server_stops(library, m
             ended.set()
 
     monkeypatch.setattr(playback, "convert", endless)
-    path = f"api/files/{library.item('old.mpg#1').file.number}/stream"
-    with httpx.Client(trust_env=False, timeout=60) as viewer:
+    path = f"files/{library.item('old.mpg#1').file.number}/stream"
+    with ExitStack() as viewers:
         with serving(library) as url:
-            request = viewer.build_request("GET", url + path)
+            viewer = viewers.enter_context(api_client(url))
+            request = viewer.build_request("GET", path)
             viewer.send(request, stream=True).close()
             assert ended.wait(30)
             ended.clear()
@@ -159,7 +162,7 @@ def test_a_missing_file_keeps_its_thumbnail_and_says_what_to_do(client, library,
     assert client.get("/api/thumbnail?id=gone.png").status_code == 200
     answer = client.get(f"/api/files/{number_of(client, 'gone.png')}/photo")
     assert answer.status_code == 404
-    assert "cotag relink" in answer.json()["detail"]
+    assert "relink its folder" in answer.json()["detail"]
     assert sum(get(client, "info")["offline"].values()) == 1
 
 
@@ -172,6 +175,22 @@ def test_names_that_are_not_utf8_are_shown(client, library, tmp_path):
     assert hit["file"]["path"].endswith("caf�/�.png")
     assert client.get(f"/api/files/{hit['file']['number']}/photo").status_code == 200
     assert any("caf�" in problem["path"] for problem in get(client, "info")["problems"])
+
+
+def test_a_picture_is_uploaded_and_searched_by(client, library, tmp_path):
+    path = write_photo(tmp_path / "mine.png", "blue")
+    content = path.read_bytes() + bytes(2**21)
+    key = client.post("/api/pictures", content=content).json()["picture"]
+    assert ids(client, picture=key) == [hit.id for hit in library.search(like=path)]
+    refusal = client.post("/api/pictures?name=notes.txt", content=b"words").json()["detail"]
+    assert refusal == "notes.txt: not a picture in a format that cotag reads"
+    assert client.get("/api/search?picture=gone").status_code == 404
+
+
+def test_messages_quote_no_flags_and_commands_name_the_library(client):
+    assert "--" not in client.get("/api/export?format=edl&q=white").json()["detail"]
+    message = for_browser("no hits; --all ranks everything; or run `cotag index`", Path("my films"))
+    assert message == "no hits; or run `cotag index --library 'my films'`"
 
 
 def test_a_misspelt_parameter_is_refused(client):
@@ -200,8 +219,8 @@ def test_no_input_crashes_a_route(client, data):
         if parameter["required"] or not data.draw(st.integers(0, 2))
     }
     fields = {}
-    if content := operation.get("requestBody", {}).get("content"):
-        name = content["application/json"]["schema"]["$ref"].split("/")[-1]
+    if content := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+        name = content["schema"]["$ref"].split("/")[-1]
         required = document["components"]["schemas"][name]["required"]
         fields = {field: data.draw(VALUES | st.just("\ud800")) for field in required}
     numbers = {name: data.draw(st.integers(-1, 2**70)) for place, name in given if place == "path"}

@@ -5,10 +5,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
-
 from tests.library.fakes import COLOURS, write_photo
-from tests.web.serving import serving
+from tests.web.serving import api_client, serving
 
 CLIENTS = 20
 MIN_ROUNDS = 3
@@ -34,7 +32,7 @@ def test_twenty_clients_lose_no_correction_during_an_index(library, tmp_path):
 
     def work(client_number):
         acknowledged, saw_indexing, turn = {}, False, 0
-        with httpx.Client(base_url=f"{url}api/", trust_env=False, timeout=120) as client:
+        with api_client(url) as client:
             while turn < MIN_ROUNDS or indexer.poll() is None:
                 id, concept = ids[3 * client_number + turn % 3], colours[(client_number + turn) % 8]
                 saw_indexing |= client.get("activity").raise_for_status().json() is not None

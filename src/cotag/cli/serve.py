@@ -16,22 +16,36 @@ from cotag.cli.console import library_option, say
     "--host",
     default="127.0.0.1",
     metavar="ADDRESS",
-    help="Where to listen. Any address but loopback requires a token: "
-    "$COTAG_TOKEN, else a new one, which is part of the link printed.",
+    help="Where to listen.",
 )
+@click.option("--allow-host", multiple=True, metavar="NAME", help="Also answer to this host name.")
 @click.option(
-    "--allow-host",
+    "--allow-folder",
     multiple=True,
-    metavar="NAME",
-    help="Also answer to this host name. Then the token is required.",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Let the app browse and index only this folder. "
+    "By default it may any on loopback, and none elsewhere.",
 )
-def command(library: Path | None, port: int, host: str, allow_host: tuple[str, ...]) -> None:
-    """Search, watch, correct and export in a web browser."""
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+def command(
+    library: Path | None,
+    port: int,
+    host: str,
+    allow_host: tuple[str, ...],
+    allow_folder: tuple[Path, ...],
+    no_browser: bool,
+) -> None:
+    """Index, search, watch, correct and export in a web browser.
+
+    Every request needs the token in the link printed: $COTAG_TOKEN, else the library's own.
+    """
     from cotag.library.library import Library
-    from cotag.web.server import Server
+    from cotag.web.server import WebServer
 
     with Library(library) as opened:
-        server = Server(opened, host, port, allow_host)
+        server = WebServer(opened, host, port, allow_host, allow_folder)
         print(server.url, flush=True)
         say(f"Serving {opened.folder}. Open the link above; Ctrl-C stops.")
+        if not no_browser:
+            server.open_browser()
         server.start()

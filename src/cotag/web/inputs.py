@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
@@ -11,8 +11,10 @@ from cotag.library.labels.batches import MAX_NAME
 from cotag.library.library import Library
 from cotag.library.records import Filters, Kind
 from cotag.library.search.query import MAX_QUERY
+from cotag.web.uploads import Uploads
 
 MAX_BODY_BYTES = 2**20
+MAX_PICTURE_BYTES = 200 * 2**20
 MAX_ID_LENGTH = 4096
 MAX_PAGE = 1000
 MAX_NUMBER = 2**53
@@ -24,25 +26,32 @@ PageSize = Annotated[int, Field(ge=1, le=MAX_PAGE)]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
 
 
-async def _library(request: Request) -> Library:
-    library: Library = request.app.state.library
-    return library
+def _state(name: str) -> Any:
+    """A dependency on something that the app holds for as long as it runs."""
+
+    async def held(request: Request) -> Any:
+        return getattr(request.app.state, name)
+
+    return Depends(held)
 
 
-Served = Annotated[Library, Depends(_library)]
+Served = Annotated[Library, _state("library")]
+Uploaded = Annotated[Uploads, _state("uploads")]
 
 
-class Input(BaseModel):
+class ApiInput(BaseModel):
     """A misspelt field is refused, not ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
 
-class Search(Input):
+class SearchIn(ApiInput):
     q: Annotated[str, Field(max_length=MAX_QUERY)] = ""
     """A concept, free text, or several joined by AND, OR and NOT. Empty for every item."""
     like: Id | None = None
     """The id of an item to find more like."""
+    picture: Name | None = None
+    """The key of an uploaded picture to find more like."""
     all: bool = False
     """Rank every item, also where nothing seems to match."""
     raw: bool = False

@@ -10,11 +10,11 @@ from cotag.names import plain
 Text = Annotated[str, BeforeValidator(plain)]
 
 
-class Output(BaseModel):
+class ApiOutput(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-class File(Output):
+class FileOut(ApiOutput):
     number: int
     id: str
     kind: Kind
@@ -29,33 +29,33 @@ class File(Output):
     codec: str | None
 
 
-class Span(Output):
+class SpanOut(ApiOutput):
     id: str
     start: float | None
     end: float | None
 
 
-class Hit(Span):
+class HitOut(SpanOut):
     score: float
     label: bool | None
-    file: File
+    file: FileOut
 
 
-class Shot(Span):
+class TaggedSpanOut(SpanOut):
     tags: list[Tag]
 
 
-class Item(Shot):
-    file: File
+class ItemOut(TaggedSpanOut):
+    file: FileOut
 
 
-class Problem(Output):
+class ProblemOut(ApiOutput):
     path: Text
     cause: Text
     partial: bool
 
 
-class Info(Output):
+class InfoOut(ApiOutput):
     folder: Text
     model: Text | None
     photos: int
@@ -65,5 +65,5 @@ class Info(Output):
     concepts: int
     labels: int
     offline: dict[Text, int]
-    problems: list[Problem]
+    problems: list[ProblemOut]
     activity: Activity | None

@@ -2,10 +2,14 @@
 
 import asyncio
 import ipaddress
+import os
 import socket
+import sys
 import threading
+import webbrowser
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlencode
 
 import uvicorn
@@ -17,17 +21,25 @@ from cotag.web.app import create_app
 
 SHUTDOWN_SECONDS = 1
 KEEP_ALIVE_SECONDS = 75
+DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
 
 
-class Server(uvicorn.Server):
+class WebServer(uvicorn.Server):
     """Listens from the moment it is made, so `url` is known, also for port 0, before `start`."""
 
-    def __init__(self, library: Library, host: str, port: int, names: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        library: Library,
+        host: str,
+        port: int,
+        names: Iterable[str] = (),
+        folders: Iterable[Path] = (),
+    ) -> None:
         try:
             family, kind, protocol, _, wanted = socket.getaddrinfo(
                 host, port, proto=socket.IPPROTO_TCP
             )[0]
-            access = Access.on(str(wanted[0]), names)
+            self.access = Access.on(str(wanted[0]), library.folder, names, folders)
             bound = socket.create_server(wanted, family=family)
         except (OSError, UnicodeError) as error:
             advice = "choose another --host or --port"
@@ -35,17 +47,24 @@ class Server(uvicorn.Server):
         # Only on a socket that states its protocol does asyncio send small replies at once.
         self._socket = socket.socket(family, kind, protocol, bound.detach())
         self._library = library
-        address, port, *_ = self._socket.getsockname()
-        self.url = link(address, port, access)
+        self._address, self._port, *_ = self._socket.getsockname()
+        self.url = link(self._address, self._port, self.access.token)
         super().__init__(
             uvicorn.Config(
-                create_app(library, access),
+                create_app(library, self.access),
                 log_level="warning",
                 ws="none",
                 server_header=False,
                 timeout_keep_alive=KEEP_ALIVE_SECONDS,
             )
         )
+
+    def open_browser(self) -> None:
+        """Show the app, if there is a desktop: without one, a text browser would take over."""
+        if sys.platform in ("darwin", "win32") or any(map(os.environ.get, DESKTOP_VARIABLES)):
+            url = link(self._address, self._port, self.access.new_ticket())
+            # Some browsers return only once they are closed.
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
     def start(self) -> None:
         """Serve until Ctrl-C, or until `should_exit` is set."""
@@ -69,10 +88,9 @@ class Server(uvicorn.Server):
                 self._library.concepts()
 
 
-def link(address: str, port: int, access: Access) -> str:
+def link(address: str, port: int, token: str) -> str:
     """The address to open in a browser."""
     host = f"[{address}]" if ":" in address else address
     if ipaddress.ip_address(address).is_unspecified:
         host = socket.gethostname()
-    query = f"?{urlencode({'token': access.token})}" if access.token else ""
-    return f"http://{host}:{port}/{query}"
+    return f"http://{host}:{port}/?{urlencode({'token': token})}"

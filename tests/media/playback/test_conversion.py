@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from cotag import CotagError
-from cotag.media.playback import convert, direct_type
+from cotag.media.playback import convert, direct_type, stream_type
 from tests.media.clips import distance, scene, write_shots, write_video
 
 
@@ -79,3 +79,52 @@ def test_a_time_after_a_splice_is_reached(tmp_path):
 def test_a_time_after_the_end_is_refused(tmp_path):
     with pytest.raises(CotagError, match=r"ends before 9\.0 seconds"):
         next(convert(write_shots(tmp_path / "a.mpg", [10]), 9))
+
+
+def write_tracks(path, tracks):
+    """Two seconds with a sound stream for each `(language, layout, tones)`: a tone a channel."""
+    seconds = np.arange(96_000) / 48_000
+    with av.open(path, "w") as container:
+        picture = container.add_stream("libx264", 25, width=160, height=96)
+        streams = [container.add_stream("pcm_s16le", 48_000, layout=each[1]) for each in tracks]
+        for stream, (language, _, _) in zip(streams, tracks, strict=True):
+            stream.metadata["language"] = language
+        for stream, (_, layout, tones) in zip(streams, tracks, strict=True):
+            waves = 0.3 * np.sin(2 * np.pi * np.outer(tones, seconds))
+            for at in range(0, 96_000, 4800):
+                part = np.float32(waves[:, at : at + 4800])
+                block = av.AudioFrame.from_ndarray(part, "fltp", layout)
+                block.sample_rate, block.pts = 48_000, at
+                container.mux(stream.encode(block))
+        for _ in range(50):
+            container.mux(picture.encode(av.VideoFrame.from_ndarray(scene(1), "rgb24")))
+        container.mux(picture.encode())
+    return path
+
+
+@pytest.mark.parametrize(
+    ("tracks", "heard"),
+    [
+        ([("und", "mono", [tone]) for tone in (0, 300, 500, 700)], [300, 500, 700]),
+        ([("eng", "mono", [300 + 100 * n]) for n in range(8)], list(range(300, 1100, 100))),
+        ([("und", "7.1", [0, 0, 0, 400, 0, 0, 0, 0])], [400]),
+        ([("eng", "stereo", [300, 300]), ("fra", "stereo", [500, 500])], [300]),
+    ],
+)
+def test_every_sound_stream_is_heard_but_no_translation(tmp_path, tracks, heard):
+    _, sound = played(convert(write_tracks(tmp_path / "a.mov", tracks)))
+    loudness = np.abs(np.fft.rfft(sound[24_000:72_000])) / 24_000
+    assert list(np.flatnonzero(loudness > 0.05)) == heard
+    assert np.abs(sound).max() < 1.15
+
+
+def test_a_camera_file_whose_first_track_is_silent_is_audible(data):
+    _, sound = played(convert(data / "faults" / "sound" / "four-mono.mxf"))
+    assert np.abs(sound).max() > 0.05
+
+
+def test_a_stream_with_sound_keeps_the_pictures_clock(tmp_path):
+    path = write_shots(tmp_path / "a.mpg", [10], audio=True)
+    shown, _ = played(convert(path))
+    assert [frame.time for frame in shown] == pytest.approx(np.arange(10) / 25, abs=0.001)
+    assert stream_type(path) == 'video/mp4; codecs="avc1.64001f,mp4a.40.2"'

@@ -16,7 +16,7 @@ from cotag.errors import CotagError
 from cotag.media.decoding.header import MATROSKA, MP4, progressive
 from cotag.media.decoding.rendering import FrameRenderer
 from cotag.media.decoding.video import Frame, Video, open_video
-from cotag.media.playback.sound import SAMPLE_RATE, read_sound
+from cotag.media.playback.sound import SAMPLE_RATE, heard_streams, read_sound, silence
 
 # By container: the media type, and the video and audio codecs that current browsers play in it.
 PLAYABLE = {
@@ -30,7 +30,11 @@ LONGER_SIDE, SHORTER_SIDE = 1280, 720
 # Frames that follow closer than this are left out, which halves the work at 50 and 60 a second.
 SHORTEST_FRAME = Fraction(1, 32)
 TICK = Fraction(1, 90_000)
-ENCODING = {"preset": "superfast", "tune": "zerolatency", "crf": "23"}
+H264, AAC = "avc1.64001f", "mp4a.40.2"
+# A browser seeks and frees memory by intra frames, so there is one every second or two.
+ENCODING = {"preset": "superfast", "tune": "zerolatency", "crf": "23", "g": "50"}
+# AAC begins this many samples before its first, and a time below 0 would shift the picture too.
+PRIMING = 1024
 MUXING = {"movflags": "empty_moov+default_base_moof", "frag_duration": "100000"}
 
 
@@ -44,6 +48,8 @@ def direct_type(path: str | os.PathLike[str]) -> str | None:
             and stream.cctx.pix_fmt in ("yuv420p", "yuvj420p")
             and progressive(stream)
             and stream is container.streams.video[0]
+            # A browser plays only the first sound stream.
+            and len(heard_streams(container)) <= 1
             and all(
                 a.cctx and a.cctx.codec.canonical_name in sounds for a in container.streams.audio
             )
@@ -51,6 +57,13 @@ def direct_type(path: str | os.PathLike[str]) -> str | None:
         )
         # Matroska is read as WebM is, but not by every browser.
         return media_type if playable and Path(path).suffix.lower() != ".mkv" else None
+
+
+def stream_type(path: str | os.PathLike[str]) -> str:
+    """The media type of what `convert` makes of a file, with the codecs that a browser asks for."""
+    with open_video(path) as video:
+        codecs = [H264, AAC] if heard_streams(video.container) else [H264]
+    return f'video/mp4; codecs="{",".join(codecs)}"'
 
 
 def convert(path: str | os.PathLike[str], start: float = 0) -> Generator[bytes, None, None]:
@@ -65,18 +78,20 @@ def convert(path: str | os.PathLike[str], start: float = 0) -> Generator[bytes, 
         frames = _frames_from(video, begin)
         output = video.cleanup.enter_context(av.open(buffer, "w", "mp4", container_options=MUXING))
         picture = _PictureTrack(output, video)
-        if audible := video.info.audio_channels > 0:
+        if audible := bool(heard_streams(video.container)):
             sound = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
             source = video.cleanup.enter_context(open_video(path)).container
-            blocks = read_sound(source, (video.origin or 0) + begin)
-        heard, due = 0, Fraction(0)
+            blocks = read_sound(
+                source, (video.origin or 0) + begin + Fraction(PRIMING, SAMPLE_RATE)
+            )
+        heard, due = PRIMING, Fraction(0)
         for frame in frames:
             time = max(Fraction(0), frame.start - begin)
             if time >= due:
                 picture.add(frame, time)
                 due = time + SHORTEST_FRAME
             while audible and heard < (frame.end - begin) * SAMPLE_RATE:
-                block = next(blocks)
+                block = next(blocks, None) or silence()
                 block.pts, block.time_base = heard, Fraction(1, SAMPLE_RATE)
                 heard += block.samples
                 output.mux(sound.encode(block))

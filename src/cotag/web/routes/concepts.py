@@ -1,18 +1,19 @@
 """The lexicon, and teaching the library by labels."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter
 from pydantic import Field
 
 from cotag.library.records import ConceptSummary, LabelReport
-from cotag.web.inputs import MAX_PAGE, Id, Input, Name, Number, PageSize, Served
-from cotag.web.outputs import Hit, Output
+from cotag.web.inputs import MAX_PAGE, ApiInput, Id, Name, Number, PageSize, Served
+from cotag.web.outputs import ApiOutput, HitOut
 
 router = APIRouter(tags=["Concepts and labels"])
 
 
-class Judgement(Input):
+class LabelIn(ApiInput):
     id: Id
     """The item judged."""
     concept: Name
@@ -21,16 +22,24 @@ class Judgement(Input):
     """Yes, no, or null to withdraw a label."""
 
 
-class Lesson(Input):
+class ConceptIn(ApiInput):
     name: Name
     """The new concept."""
     examples: Annotated[tuple[Id, ...], Field(max_length=MAX_PAGE)] = ()
     """Ids of items that show it."""
 
 
-class Question(Output):
+class LabelOut(ApiOutput):
+    batch: int
+    yes: int
+    no: int
+    new_concepts: list[str]
     concept: str
-    hit: Hit
+
+
+class QuestionOut(ApiOutput):
+    concept: str
+    hit: HitOut
 
 
 @router.get("/concepts")
@@ -40,9 +49,9 @@ def concepts(library: Served) -> list[ConceptSummary]:
 
 
 @router.post("/concepts")
-def teach(library: Served, lesson: Lesson) -> LabelReport:
+def teach(library: Served, concept: ConceptIn) -> LabelReport:
     """Add a concept from its name and any examples."""
-    return library.teach(lesson.name, lesson.examples)
+    return library.teach(concept.name, concept.examples)
 
 
 @router.get("/graph")
@@ -52,9 +61,10 @@ def graph(library: Served) -> list[tuple[str, str, float]]:
 
 
 @router.post("/labels")
-def judge(library: Served, judgement: Judgement) -> LabelReport:
+def judge(library: Served, label: LabelIn) -> LabelOut:
     """Say whether an item shows a concept. The label is on the disk when the answer comes."""
-    return library.judge(judgement.id, judgement.concept, judgement.value)
+    report = library.judge(label.id, label.concept, label.value)
+    return LabelOut(**asdict(report), concept=library.concept_named(label.concept) or label.concept)
 
 
 @router.delete("/labels/{batch}", status_code=204)
@@ -64,7 +74,7 @@ def undo(library: Served, batch: Number) -> None:
 
 
 @router.get("/review")
-def review(library: Served, concept: Name | None = None, top: PageSize = 20) -> list[Question]:
+def review(library: Served, concept: Name | None = None, top: PageSize = 20) -> list[QuestionOut]:
     """The items whose labels would help most."""
     pairs = library.review(concept, top)
-    return [Question(concept=name, hit=Hit.model_validate(hit)) for name, hit in pairs]
+    return [QuestionOut(concept=name, hit=HitOut.model_validate(hit)) for name, hit in pairs]

@@ -12,15 +12,15 @@ from fastapi.responses import FileResponse
 
 from cotag.exports.exporting import export
 from cotag.exports.formats import FORMATS
-from cotag.web.inputs import Id, Input, Name, Number, Search, Seconds, Served
-from cotag.web.outputs import Hit
+from cotag.web.inputs import ApiInput, Id, Name, Number, SearchIn, Seconds, Served
+from cotag.web.outputs import HitOut
 
 MAX_STEM_LENGTH = 40
 
 router = APIRouter(tags=["Lists and exports"])
 
 
-class Pick(Input):
+class EntryIn(ApiInput):
     name: Name
     """The list, which is made if it is new."""
     id: Id
@@ -31,7 +31,7 @@ class Pick(Input):
     """Where the clip ends, if not with the item."""
 
 
-class Order(Search):
+class ExportIn(SearchIn):
     format: Literal[*FORMATS]  # type: ignore[valid-type]
     """The format to write."""
     list: Name | None = None
@@ -51,13 +51,13 @@ def lists(library: Served) -> dict[str, int]:
 
 
 @router.get("/list")
-def collected(library: Served, name: Name) -> list[Hit]:
+def collected(library: Served, name: Name) -> list[HitOut]:
     """A list's entries, in the order they were added."""
-    return [Hit.model_validate(hit) for hit in library.collected(name)]
+    return [HitOut.model_validate(hit) for hit in library.collected(name)]
 
 
 @router.post("/list", status_code=204)
-def collect(library: Served, pick: Pick) -> None:
+def collect(library: Served, pick: EntryIn) -> None:
     """Add an item to a list."""
     library.collect(pick.name, pick.id, pick.start, pick.end)
 
@@ -75,7 +75,7 @@ def _scratch() -> Iterator[Path]:
 
 @router.get("/export", response_class=FileResponse)
 def download(
-    library: Served, order: Annotated[Order, Query()], folder: Annotated[Path, Depends(_scratch)]
+    library: Served, order: Annotated[ExportIn, Query()], folder: Annotated[Path, Depends(_scratch)]
 ) -> FileResponse:
     """The library, a search or a list as a file, or as a ZIP archive if it makes several."""
     stem = "-".join(re.findall(r"\w+", order.list or order.q))[:MAX_STEM_LENGTH] or "cotag"

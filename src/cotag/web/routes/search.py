@@ -6,50 +6,51 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from cotag.library.records import Activity, Explanation
-from cotag.web.inputs import MAX_NUMBER, Id, Name, Number, PageSize, Search, Served
-from cotag.web.outputs import File, Hit, Info, Item, Output, Shot
+from cotag.web.inputs import MAX_NUMBER, Id, Name, Number, PageSize, SearchIn, Served, Uploaded
+from cotag.web.outputs import ApiOutput, FileOut, HitOut, InfoOut, ItemOut, TaggedSpanOut
 
 MAX_STRIPS = 50
 
 router = APIRouter(tags=["Search"])
 
 
-class Page(Search):
+class PageIn(SearchIn):
     top: PageSize = 20
     """How many hits to return."""
     offset: Annotated[int, Field(ge=0, le=MAX_NUMBER)] = 0
     """How many hits to skip."""
 
 
-class Results(Output):
+class ResultsOut(ApiOutput):
     concept: str | None
-    hits: list[Hit]
+    hits: list[HitOut]
 
 
-class Contents(Output):
-    file: File
-    items: list[Shot]
+class ContentsOut(ApiOutput):
+    file: FileOut
+    items: list[TaggedSpanOut]
 
 
 @router.get("/search")
-def search(library: Served, page: Annotated[Page, Query()]) -> Results:
+def search(library: Served, uploads: Uploaded, page: Annotated[PageIn, Query()]) -> ResultsOut:
     """Hits, best first, and the concept that the query names, if it names one."""
     hits = library.search(
         page.q,
+        like=page.picture and uploads.path(page.picture),
         like_item=page.like,
         filters=page.filters,
-        all=page.all or not (page.q or page.like),
+        all=page.all or not (page.q or page.like or page.picture),
         raw=page.raw,
         top=page.top,
         offset=page.offset,
     )
-    return Results.model_validate({"concept": library.concept_named(page.q), "hits": hits})
+    return ResultsOut.model_validate({"concept": library.concept_named(page.q), "hits": hits})
 
 
 @router.get("/item")
-def item(library: Served, id: Id) -> Item:
+def item(library: Served, id: Id) -> ItemOut:
     """An item with its tags, the surest first."""
-    return Item.model_validate(library.item(id))
+    return ItemOut.model_validate(library.item(id))
 
 
 @router.get("/explanation")
@@ -59,10 +60,10 @@ def explanation(library: Served, id: Id, concept: Name) -> Explanation:
 
 
 @router.get("/files/{number}")
-def contents(library: Served, number: Number) -> Contents:
+def contents(library: Served, number: Number) -> ContentsOut:
     """A file with its items in order of time."""
     found = {"file": library.file(number), "items": list(library.items(number))}
-    return Contents.model_validate(found)
+    return ContentsOut.model_validate(found)
 
 
 @router.get("/files/{number}/strips")
@@ -76,9 +77,9 @@ def strips(
 
 
 @router.get("/info")
-def info(library: Served) -> Info:
+def info(library: Served) -> InfoOut:
     """What the library holds, which disks are offline and which files failed."""
-    return Info.model_validate(library.info())
+    return InfoOut.model_validate(library.info())
 
 
 @router.get("/activity")

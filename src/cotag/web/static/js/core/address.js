@@ -1,7 +1,6 @@
 // The address holds all state, so that Back, reloading and bookmarks work.
 
 let listener;
-let returned = false;
 
 /** A path with a query. Empty values are left out, and a list repeats its name. */
 export function address(path, params = {}) {
@@ -23,36 +22,27 @@ export function pageAddress() {
   return amended({ item: null });
 }
 
-/** Whether Back or Forward led to the present address. */
-export function hasReturned() {
-  return returned;
-}
-
-export function go(target, { replace = false } = {}) {
-  returned = false;
+/** With `stay` the page keeps its place. With `shown` it shows the new address already. */
+export function go(target, { replace = false, stay = false, shown = false } = {}) {
   const again = target === location.pathname + location.search;
-  const state = replace || again ? history.state : { from: amended({}) };
-  history[replace || again ? "replaceState" : "pushState"](state, "", target);
-  return listener({ again });
+  if (replace || stay || shown || again) history.replaceState(history.state, "", target);
+  else history.pushState({ from: amended({}) }, "", target);
+  return listener({ again, returning: stay, shown });
 }
 
 export function refresh() {
-  returned = false;
-  return listener({ again: true });
+  return listener({ again: true, returning: true });
 }
 
 /** Call `show` now and whenever the address changes. Links within the app load no page. */
 export function onAddress(show) {
   listener = show;
-  addEventListener("popstate", () => {
-    returned = true;
-    show({});
-  });
+  addEventListener("popstate", () => show({ returning: true }));
   addEventListener("click", (event) => {
     const target = event.target.closest("a[href^='/']:not([target])");
     if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    go(target.getAttribute("href"));
+    go(target.getAttribute("href"), { stay: "stay" in target.dataset });
   });
-  show({});
+  show({ returning: performance.getEntriesByType("navigation")[0]?.type !== "navigate" });
 }

@@ -44,8 +44,9 @@ export function button(label, onclick, { symbol, key, look = "", bare, ...attrib
   );
 }
 
-export function field(label, control) {
-  return h("label", { class: "field" }, h("span", {}, label), control);
+export function field(label, control, problem) {
+  const message = problem && h("small", { class: "problem", role: "alert" }, problem);
+  return h("label", { class: "field" }, h("span", {}, label), control, message);
 }
 
 /** A form that hands its fields to `act` as an object, in place of loading a page. */
@@ -57,9 +58,17 @@ export function form(attributes, act, ...children) {
   return h("form", { ...attributes, onsubmit }, children);
 }
 
+/** A field for the name of a concept or a list, which says so if it holds only spaces. */
+export function nameInput(attributes) {
+  const oninput = ({ target }) =>
+    target.setCustomValidity(target.required && !target.value.trim() ? "Type a name." : "");
+  const defaults = { name: "name", required: true, autocomplete: "off", maxlength: 200, oninput };
+  return h("input", { ...defaults, ...attributes });
+}
+
 export function conceptInput(attributes) {
-  const defaults = { name: "concept", list: "concept-names", autocomplete: "off", maxlength: 200 };
-  return h("input", { ...defaults, "aria-label": attributes.placeholder, ...attributes });
+  const defaults = { name: "concept", list: "concept-names", "aria-label": attributes.placeholder };
+  return nameInput({ ...defaults, ...attributes });
 }
 
 export function heading(title, subtitle, ...tools) {

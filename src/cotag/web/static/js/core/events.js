@@ -2,7 +2,9 @@
 //   labelled   { id, concept, value }  a label or a concept was added or taken back
 //   collected  its entries             the active list changed
 //   viewing    { id }                  an item was opened in the viewer
-//   activity   progress or null        the server was asked about indexing
+//   indexing   its state               the server was asked about indexing
+//   grown                              items have come or gone
+//   connected  true or false           the server is back, or has stopped answering
 
 const news = new EventTarget();
 

@@ -1,4 +1,4 @@
-// Single-key shortcuts, which stay out of the way of typing and of the browser's own.
+// Single-key shortcuts, which stay out of the way of typing, and clicks that were not meant.
 
 const TYPING = "input:not([type=range], [type=checkbox]), select, textarea";
 const OWN_KEYS = [
@@ -26,4 +26,16 @@ export function bindKeys(scope, actions, signal) {
     if (!(letter && event.repeat)) action();
   };
   scope.addEventListener("keydown", listener, { signal });
+}
+
+/** The first click may put another control under the pointer, which the second must not press. */
+export function ignoreDoubleClicks() {
+  const listener = (event) => {
+    const control = event.target.closest("a, button, label, video") ?? event.target;
+    const acts = control.matches("a, button, label, video, dialog, .strip, .shots *");
+    if (event.detail < 2 || !acts || "repeats" in control.dataset) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  for (const type of ["mousedown", "click"]) addEventListener(type, listener, { capture: true });
 }

@@ -9,3 +9,12 @@ export function turns() {
     return await result;
   };
 }
+
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** The next event of a type. */
+export function next(target, type) {
+  return new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
+}

@@ -67,7 +67,7 @@ export async function graphPage(params, signal) {
         ),
       ),
     ),
-    hits.length > 0 && grid(hits, { scored: true, signal }),
+    hits.length > 0 && (await grid(hits, { scored: true, signal })),
   );
 }
 

@@ -28,7 +28,7 @@ export async function libraryPage(params, signal) {
     heading(
       "Library",
       [info.folder, info.model].filter(Boolean).join(" · "),
-      h("a", { class: "button", href: "/docs" }, "JSON API"),
+      h("a", { class: "button", href: "/docs", target: "_blank" }, "JSON API"),
       info.items > 0 && exportButton("the library", {}),
     ),
     info.items ? h("dl", { class: "statistics" }, figures.map(figure)) : await emptyLibrary(signal),

@@ -3,7 +3,7 @@
 import { address, go, refresh } from "../core/address.js";
 import { get, remove } from "../core/api.js";
 import { ask } from "../core/dialog.js";
-import { button, field, h, heading, put } from "../core/dom.js";
+import { button, field, h, heading, nameInput, put } from "../core/dom.js";
 import { hear } from "../core/events.js";
 import { count, length } from "../core/format.js";
 import { activate, activeList } from "../parts/collecting.js";
@@ -30,7 +30,7 @@ export async function listsPage(params, signal) {
     "div",
     {},
     head,
-    hits.length ? grid(hits, { signal }) : notice("collect", "This list is empty", advice),
+    hits.length ? await grid(hits, { signal }) : notice("collect", "This list is empty", advice),
   );
 }
 
@@ -64,7 +64,7 @@ async function summary(name, hits) {
 }
 
 function create() {
-  const input = h("input", { name: "name", required: true, maxlength: 200, pattern: ".*\\S.*" });
+  const input = nameInput();
   ask(
     { title: "New list", verb: "Create", act: ({ name }) => go(listAddress(name.trim())) },
     field("Name", input),

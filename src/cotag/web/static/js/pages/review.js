@@ -6,37 +6,54 @@ import { button, conceptInput, form, h, heading, put } from "../core/dom.js";
 import { hear } from "../core/events.js";
 import { count, fileName, percent } from "../core/format.js";
 import { bindKeys } from "../core/keys.js";
+import { turns } from "../core/turns.js";
 import { judge } from "../parts/corrections.js";
 import { emptyLibrary, notice } from "../parts/notice.js";
 import { stage } from "../parts/stage.js";
 
 const BATCH = 12;
-const MAX_PAGE = 1000;
+const MAX_SKIPPED = 500;
 const UPCOMING = 4;
 
 const keyOf = ({ concept, hit }) => JSON.stringify([concept, hit.id]);
 
 export async function reviewPage(params, signal) {
-  const only = params.get("concept");
+  const only = params.get("concept")?.trim();
   const desk = h("div", { tabindex: -1 });
   const answered = [];
-  const skipped = new Set();
+  const skipped = new Set(JSON.parse(localStorage.getItem("skipped")));
+  const inTurn = turns();
   let queue = [];
   let life = new AbortController();
 
-  async function next() {
+  const next = () => inTurn(show);
+
+  async function show() {
     life.abort();
     life = new AbortController();
     const until = AbortSignal.any([signal, life.signal]);
     if (!queue.length) {
-      const top = Math.min(BATCH + skipped.size, MAX_PAGE);
+      const top = BATCH + Math.min(skipped.size, MAX_SKIPPED);
       queue = (await get("review", { concept: only, top })).filter((q) => !skipped.has(keyOf(q)));
     }
-    const content = queue.length ? pose(queue[0], until) : await finished(until);
+    const content = queue.length
+      ? pose(queue[0], until)
+      : await finished(skipped.size > 0 && askSkipped, until);
     if (until.aborted) return;
     const hadFocus = desk.contains(document.activeElement);
     put(desk, content);
     if (hadFocus) desk.focus({ preventScroll: true });
+  }
+
+  function pass(question) {
+    queue = queue.filter((other) => other !== question);
+    return next();
+  }
+
+  function askSkipped() {
+    skipped.clear();
+    localStorage.removeItem("skipped");
+    return next();
   }
 
   function pose(question, until) {
@@ -46,14 +63,19 @@ export async function reviewPage(params, signal) {
     const answer = (value) => async () => {
       if (waiting) return;
       waiting = true;
-      await judge(hit, concept, value).finally(() => (waiting = false));
-      answered.push(queue.shift());
-      await next();
+      await judge(hit, concept, value).catch((error) => {
+        waiting = false;
+        throw error;
+      });
+      answered.push(question);
+      await pass(question);
     };
     const skip = () => {
       if (waiting) return;
-      skipped.add(keyOf(queue.shift()));
-      return next();
+      waiting = true;
+      skipped.add(keyOf(question));
+      localStorage.setItem("skipped", JSON.stringify([...skipped].slice(-MAX_SKIPPED)));
+      return pass(question);
     };
     bindKeys(document, { ...shown.keys, y: answer(true), n: answer(false), s: skip }, until);
     const upcoming = queue
@@ -92,14 +114,15 @@ export async function reviewPage(params, signal) {
         answered.length &&
         keyOf(answered.at(-1)) === keyOf({ concept, hit: { id } });
       if (!undone) return;
-      queue.unshift(answered.pop());
+      const question = answered.pop();
+      inTurn(() => (queue = [question, ...queue.filter((q) => keyOf(q) !== keyOf(question))]));
       next();
     },
     signal,
   );
 
   await next();
-  const input = conceptInput({ placeholder: "Only this concept", value: only });
+  const input = conceptInput({ placeholder: "Only this concept", value: only, required: false });
   const subtitle = "The answers that would improve the tags most.";
   return h(
     "div",
@@ -107,17 +130,18 @@ export async function reviewPage(params, signal) {
     heading(
       "Review",
       subtitle,
-      form({}, (values) => go(address("/review", values)), input),
+      form({}, ({ concept }) => go(address("/review", { concept: concept.trim() })), input),
     ),
     desk,
   );
 }
 
-async function finished(signal) {
+async function finished(askSkipped, signal) {
   const advice = h(
     "p",
     {},
     "Choose another concept above, or come back after indexing more files.",
   );
-  return (await emptyLibrary(signal)) ?? notice("yes", "No questions left", advice);
+  const again = askSkipped && button("Ask the skipped ones again", askSkipped);
+  return (await emptyLibrary(signal)) ?? notice("yes", "No questions left", advice, again);
 }

@@ -1,7 +1,7 @@
 // Search results, or with no query the whole library.
 
 import { address, amended, go } from "../core/address.js";
-import { get, thumbnail } from "../core/api.js";
+import { get, thumbnail, url } from "../core/api.js";
 import { button, h, heading } from "../core/dom.js";
 import { teach } from "../parts/corrections.js";
 import { exportButton } from "../parts/exporter.js";
@@ -15,21 +15,26 @@ const MAX_NAME_LENGTH = 200;
 const SUGGESTIONS = 12;
 
 export async function searchPage(params, signal) {
-  const names = ["q", "like", "all", "raw", ...FILTERS];
+  const names = ["q", "like", "picture", "all", "raw", ...FILTERS];
   const search = Object.fromEntries(names.map((name) => [name, params.get(name)]));
-  const { q, like } = search;
-  const { concept, hits } = await get("search", { ...search, top: PAGE });
+  const { q, like, picture } = search;
+  const { concept, hits, refusal } = await get("search", { ...search, top: PAGE }).catch(refused);
   const empty = !hits.length && (await emptyLibrary(signal));
   if (empty) return empty;
 
-  const ranked = Boolean(q || like);
+  const ranked = Boolean(q || like || picture);
   const freeText = q && !concept && !OPERATOR.test(q) && q.length <= MAX_NAME_LENGTH && q;
-  const { panel, opener, active } = filters(params);
+  const { panel, opener, active } = filters(params, refusal);
   const load = async (offset, top) => (await get("search", { ...search, offset, top })).hits;
   const canRankAll = Boolean(q) && !search.all;
   const options = {
     afterLast:
-      canRankAll && h("a", { href: amended({ all: true, item: null }) }, "Show less likely items"),
+      canRankAll &&
+      h(
+        "a",
+        { href: amended({ all: true, item: null }), "data-stay": true },
+        "Show less likely items",
+      ),
     load,
     concept: concept ?? freeText,
     scored: ranked,
@@ -49,11 +54,19 @@ export async function searchPage(params, signal) {
     ),
     panel,
     !ranked && (await suggestions()),
-    hits.length ? grid(hits, options) : nothingFound(canRankAll, active),
+    hits.length ? await grid(hits, options) : nothingFound(canRankAll, active, refusal),
   );
 }
 
-function describe({ q, like, all, raw }, concept) {
+/** A search that the server refuses keeps its page, so that it can be mended there. */
+function refused(error) {
+  if (!(error.status < 500)) throw error;
+  return { hits: [], refusal: error.message };
+}
+
+function describe({ q, like, picture, all, raw }, concept) {
+  if (picture)
+    return [[h("img", { src: url(`pictures/${picture}`), alt: "" }), "Like your picture"], ""];
   if (like) return [[h("img", { src: thumbnail(like), alt: "" }), "More like this"], like];
   if (!q) return ["All items", "Search above, or start from a concept."];
   const kind = concept
@@ -93,7 +106,8 @@ async function suggestions() {
   return h("nav", { class: "chips", "aria-label": "Common concepts" }, common.map(chip));
 }
 
-function nothingFound(canRankAll, filtered) {
+function nothingFound(canRankAll, filtered, refusal) {
+  if (refusal) return notice("warning", "This search cannot be made", h("p", {}, refusal));
   return notice(
     "search",
     "Nothing matches",

@@ -4,6 +4,7 @@ import { address, go } from "../core/address.js";
 import { button } from "../core/dom.js";
 import { isCollected, toggleCollected } from "./collecting.js";
 import { judge } from "./corrections.js";
+import { presentFilters } from "./filters.js";
 
 const ACTIONS = [
   {
@@ -26,7 +27,7 @@ const ACTIONS = [
     key: "m",
     label: "More like this",
     symbol: "similar",
-    run: (hit) => go(address("/", { like: hit.id })),
+    run: (hit) => go(address("/", { like: hit.id, ...presentFilters() })),
   },
   { key: "c", label: "Collect", symbol: "collect", run: toggleCollected, pressed: isCollected },
 ];

@@ -5,11 +5,12 @@ import { get } from "../core/api.js";
 import { button, h, put } from "../core/dom.js";
 import { announce } from "../core/events.js";
 import { count, length } from "../core/format.js";
+import { sleep } from "../core/turns.js";
 
 const POLL_MS = 2000;
 
 export function watchActivity(banner) {
-  let state = "idle";
+  let indexing = false;
 
   function showProgress({ done, total, seconds_left: left }) {
     put(
@@ -35,24 +36,18 @@ export function watchActivity(banner) {
   }
 
   async function poll() {
-    const before = state;
-    try {
-      const progress = await get("activity");
-      state = progress ? "indexing" : "idle";
-      if (progress) showProgress(progress);
-      else if (before === "indexing") showEnd();
-      if (state !== before) banner.hidden = state === "idle" && before === "lost";
-      announce("activity", progress);
-    } catch (error) {
-      state = "lost";
-      put(banner, error.message).hidden = false;
-    }
+    const progress = await get("activity");
+    if (progress) showProgress(progress);
+    else if (indexing) showEnd();
+    if (progress || indexing) banner.hidden = false;
+    indexing = Boolean(progress);
+    announce("activity", progress);
   }
 
   (async () => {
     for (;;) {
-      if (!document.hidden) await poll();
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      if (!document.hidden) await poll().catch(() => {});
+      await sleep(POLL_MS);
     }
   })();
 }

@@ -12,6 +12,7 @@ export function card(hit, { concept, scored }) {
   const isVideo = file.kind === "video";
   const score = h("span", { class: "score" });
   const actions = actionButtons(hit, concept, { bare: true, tabindex: -1 });
+  const name = h("span", { class: "name" });
   const link = h(
     "a",
     { href: amended({ item: hit.id }), tabindex: -1, title: file.id },
@@ -25,7 +26,7 @@ export function card(hit, { concept, scored }) {
     h(
       "span",
       { class: "caption" },
-      h("span", { class: "name" }, hit.caption ?? fileName(file)),
+      name,
       isVideo && h("span", { class: "time" }, clock(hit.start)),
       score,
     ),
@@ -34,6 +35,7 @@ export function card(hit, { concept, scored }) {
   const element = h("li", { class: "card", "data-id": hit.id }, link, tools);
 
   function update() {
+    name.textContent = hit.caption ?? fileName(file);
     score.textContent =
       { true: "Yes", false: "No" }[hit.label] ?? (scored ? percent(hit.score) : "");
     element.dataset.label = hit.label ?? "";

@@ -11,14 +11,15 @@ const inTurn = turns();
 const togglesInTurn = turns();
 let members = new Set();
 
+/** Each tab has its own. A new tab begins with the one that was chosen last. */
 export function activeList() {
-  return localStorage.getItem("list") ?? "Selects";
+  return sessionStorage.getItem("list") ?? localStorage.getItem("list") ?? "Selects";
 }
 
 /** Make a list the active one, and return its entries. */
 export async function activate(name) {
   const entries = await inTurn(() => get("list", { name }));
-  localStorage.setItem("list", name);
+  for (const storage of [sessionStorage, localStorage]) storage.setItem("list", name);
   members = new Set(entries.map(({ id }) => id));
   announce("collected", entries);
   return entries;

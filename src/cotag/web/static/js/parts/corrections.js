@@ -3,7 +3,7 @@
 import { address, go, refresh } from "../core/address.js";
 import { post, remove } from "../core/api.js";
 import { ask } from "../core/dialog.js";
-import { field, h } from "../core/dom.js";
+import { field, h, nameInput } from "../core/dom.js";
 import { announce } from "../core/events.js";
 import { toast } from "../core/toast.js";
 import { turns } from "../core/turns.js";
@@ -13,12 +13,12 @@ const done = [];
 const inTurn = turns();
 
 /** Label an item yes or no. Giving the answer it already has withdraws the label. */
-export function judge(hit, concept, answer) {
+export function judge(hit, name, answer) {
   return inTurn(async () => {
     // Read in turn, since the answer before this one may have changed it.
     const { id, label = null } = hit;
     const value = answer === label ? null : answer;
-    const report = await post("labels", { id, concept, value });
+    const { concept, ...report } = await post("labels", { id, concept: name, value });
     done.push({ batch: report.batch, id, concept, value: label });
     announce("labelled", { id, concept, value });
     const verdict = { true: "Marked as", false: "Marked as not", null: "Withdrew the label for" };
@@ -29,15 +29,22 @@ export function judge(hit, concept, answer) {
 
 export function undo() {
   return inTurn(async () => {
-    if (!done.length) return toast("Nothing to undo");
-    const { batch, ...before } = done.at(-1);
-    await remove(`labels/${batch}`);
-    done.pop();
-    announce("labelled", before);
-    // The page may be about the concept that is now gone.
-    if (!before.id) await refresh();
-    toast(`Undid the last change to “${before.concept}”`);
+    while (done.length) {
+      const { batch, ...before } = done.at(-1);
+      const undone = await remove(`labels/${batch}`).then(() => true, alreadyUndone);
+      done.pop();
+      announce("labelled", before);
+      // The page may be about the concept that is now gone.
+      if (!before.id) await refresh();
+      if (undone) return toast(`Undid the last change to “${before.concept}”`);
+    }
+    toast("Nothing to undo");
   });
+}
+
+/** As on the command line, or in another tab. */
+function alreadyUndone(error) {
+  if (error.status !== 404) throw error;
 }
 
 /** Ask for a new concept's name, teach it with the examples' ids, and search for it. */
@@ -56,6 +63,6 @@ export function teach(suggestion = "", examples = []) {
   ask(
     { title: "Teach a new concept", verb: "Teach", act, done: show },
     h("p", {}, `cotag learns it from ${source}, and then from every hit you mark yes or no.`),
-    field("Name", h("input", { name: "name", value: suggestion, required: true, maxlength: 200 })),
+    field("Name", nameInput({ value: suggestion })),
   );
 }

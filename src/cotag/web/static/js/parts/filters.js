@@ -4,10 +4,11 @@ import { amended, go } from "../core/address.js";
 import { button, field, form, h } from "../core/dom.js";
 
 const SECONDS = { type: "number", min: 0, step: "any" };
+const DATE = { type: "date", max: "9999-12-31" };
 const INPUTS = [
   ["folder", "Folder", { placeholder: "Its full path" }],
-  ["since", "Recorded from", { type: "date" }],
-  ["until", "Recorded until", { type: "date" }],
+  ["since", "Recorded from", DATE],
+  ["until", "Recorded until", DATE],
   ["min_duration", "Shortest, in seconds", SECONDS],
   ["max_duration", "Longest, in seconds", SECONDS],
   ["per_file", "Most hits per file", { type: "number", min: 1 }],
@@ -19,12 +20,19 @@ const KINDS = [
 ];
 export const FILTERS = ["kind", ...INPUTS.map(([name]) => name)];
 
+/** The filters to carry into a new search: those in the address, less any that was refused. */
+export function presentFilters() {
+  const params = new URLSearchParams(location.pathname === "/" ? location.search : "");
+  params.delete(document.querySelector(".filters .field:has(.problem) [name]")?.name);
+  return Object.fromEntries(FILTERS.map((name) => [name, params.get(name)]));
+}
+
 export function withoutFilters() {
   return amended(Object.fromEntries(FILTERS.map((name) => [name, null])));
 }
 
 /** The panel, and the button that shows and hides it. It starts open if a filter is set. */
-export function filters(params) {
+export function filters(params, refusal) {
   const active = FILTERS.filter((name) => params.get(name)).length;
   const kinds = KINDS.map(([value, name]) =>
     h("option", { value, selected: value === params.get("kind") }, name),
@@ -33,6 +41,7 @@ export function filters(params) {
     field(
       label,
       h("input", { id: `filter-${name}`, name, value: params.get(name), ...attributes }),
+      refusal?.startsWith(`${name}: `) && `“${params.get(name)}” is not valid here.`,
     );
   const panel = form(
     { class: "panel filters", "aria-label": "Filters", hidden: !active },

@@ -1,9 +1,9 @@
 // A grid of hits that loads as it is scrolled, follows corrections, and is one stop for Tab.
 
-import { hasReturned, pageAddress } from "../core/address.js";
 import { h, put } from "../core/dom.js";
 import { hear } from "../core/events.js";
 import { bindKeys } from "../core/keys.js";
+import { place } from "../core/place.js";
 import { turns } from "../core/turns.js";
 import { actionKeys } from "./actions.js";
 import { card } from "./card.js";
@@ -11,17 +11,17 @@ import { browse } from "./viewer.js";
 
 export const PAGE = 60;
 const MAX_RERANKED = 1000;
-// Where each page's grid was left.
-const places = new Map();
 
 /**
  * `load(offset, top)` gives further hits, `concept` is what yes and no are about, and `afterLast`
- * is shown once there are no more.
+ * is shown once there are no more. `onLabel` may change the hits after a label.
  */
-export function grid(first, { load, concept, scored, afterLast, signal }) {
+export async function grid(first, { load, concept, scored, afterLast, onLabel, signal }) {
   const list = h("ul", { class: "grid", "aria-label": "Items" });
   const foot = h("div", { class: "grid-foot" });
   const cards = [];
+  const notes = place();
+  const { length: lengthLeft = 0, index: indexLeft = 0 } = notes;
   let current = 0;
   let offset = first.length;
   let ended = !load || first.length < PAGE;
@@ -38,16 +38,17 @@ export function grid(first, { load, concept, scored, afterLast, signal }) {
       .map((hit) => card(hit, { concept, scored }));
     list.append(...added.map(({ element }) => element));
     cards.push(...added);
+    notes.length = cards.length;
     // Observing again reports at once if the foot is still in sight.
     nearFoot.disconnect();
     if (!ended) nearFoot.observe(foot);
     put(foot, ended && afterLast);
   }
 
-  async function more() {
+  async function more(top = PAGE) {
     if (ended) return;
-    const hits = await load(offset, PAGE);
-    [offset, ended] = [offset + hits.length, hits.length < PAGE];
+    const hits = await load(offset, top);
+    [offset, ended] = [offset + hits.length, hits.length < top];
     append(hits);
   }
 
@@ -69,27 +70,30 @@ export function grid(first, { load, concept, scored, afterLast, signal }) {
   function select(index) {
     if (!cards[index]) return;
     cards[current].link.tabIndex = -1;
-    current = index;
+    current = notes.index = index;
     cards[current].link.tabIndex = 0;
-    if (current > cards.length - PAGE / 4) inTurn(more);
+    inTurn(() => current > cards.length - PAGE / 4 && more());
   }
 
   function focus(index) {
     cards[Math.max(0, Math.min(index, cards.length - 1))].link.focus();
   }
 
-  async function resume({ length, index, scroll }) {
-    while (cards.length < length && !ended && !signal.aborted) await more();
-    if (signal.aborted) return;
-    focus(index);
-    scrollTo(0, scroll);
+  /** Load as far as the page was left, and as far as the item that the address opens. */
+  async function resume() {
+    while (cards.length < lengthLeft && !ended && !signal.aborted) {
+      await more(Math.min(lengthLeft - cards.length + PAGE, MAX_RERANKED));
+    }
+    const open = new URLSearchParams(location.search).get("item");
+    while (open && indexOf(open) < 0 && cards.length < MAX_RERANKED && !ended) await more(4 * PAGE);
+    select(Math.min(indexLeft, cards.length - 1));
   }
 
   const nearFoot = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && inTurn(more), {
     rootMargin: "800px",
   });
   append(first);
-  select(0);
+  await resume();
 
   list.addEventListener("focusin", (event) =>
     select(indexOf(event.target.closest("li").dataset.id)),
@@ -107,7 +111,8 @@ export function grid(first, { load, concept, scored, afterLast, signal }) {
   hear("collected", () => cards.forEach(({ update }) => update()), signal);
   hear(
     "labelled",
-    (change) => {
+    async (change) => {
+      await onLabel?.().then(() => cards.forEach(({ update }) => update()));
       if (!concept || change.concept !== concept) return;
       const judged = cards[indexOf(change.id)];
       if (judged) judged.hit.label = change.value;
@@ -116,14 +121,7 @@ export function grid(first, { load, concept, scored, afterLast, signal }) {
     },
     signal,
   );
-  const home = pageAddress();
-  const place = hasReturned() && places.get(home);
-  // By the next frame the grid is on the page.
-  if (place) requestAnimationFrame(() => inTurn(() => resume(place)));
-  signal.addEventListener("abort", () => {
-    nearFoot.disconnect();
-    places.set(home, { length: cards.length, index: current, scroll: scrollY });
-  });
+  signal.addEventListener("abort", () => nearFoot.disconnect());
   const hits = () => cards.map(({ hit }) => hit);
   browse({ concept, hits, leave: (id) => focus(indexOf(id)) }, signal);
   return h("div", {}, list, foot);

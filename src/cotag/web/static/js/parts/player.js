@@ -1,21 +1,23 @@
-// Plays any video. A converted stream cannot seek, so the controls are our own: seeking in one
-// asks the server for a new stream from that time.
+// Plays any video, as it is or converted, with controls that know where the shot lies.
 
-import { get, url } from "../core/api.js";
+import { ServerError, get, url } from "../core/api.js";
 import { button, h, icon, put } from "../core/dom.js";
 import { clock } from "../core/format.js";
+import { streamInto } from "./stream.js";
 
 const SKIP_SECONDS = 5;
-const UNPLAYABLE = "This video cannot be played. Its file may be damaged or have changed.";
+const UNPLAYABLE = "This file cannot be played. It may be damaged or have changed.";
 let muted = false;
 
-/** Begins at `start`, and pauses once on the last frame before `end`. */
-export function player(file, { start = 0, end, poster, autoplay = true, onTime, signal }) {
+/** Begins at `start`, pauses once on the last frame before `end`, and then calls `onEnd`. */
+export function player(file, { start = 0, end, poster, autoplay = true, onTime, onEnd, signal }) {
   const frame = 1 / (file.rate || 25);
   const share = (time) => `${(100 * time) / file.duration}%`;
   const video = h("video", { poster, playsinline: true, preload: "auto", onclick: toggle });
-  const toggler = button("Play or pause", toggle, { symbol: "play", key: "Space", bare: true });
-  const muter = button("Mute", () => (video.muted = !video.muted), { symbol: "sound", bare: true });
+  const control = (label, onclick, symbol, key) =>
+    button(label, onclick, { symbol, key, bare: true, "data-repeats": true });
+  const toggler = control("Play or pause", toggle, "play", "Space");
+  const muter = control("Mute", () => (video.muted = !video.muted), "sound");
   const readout = h("span", { class: "readout" });
   const problem = h("p", { class: "overlay", role: "alert", hidden: true });
   const slider = h("input", {
@@ -24,10 +26,10 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     max: file.duration,
     step: "any",
     "aria-label": "Position",
-    oninput: () => (dragging = true),
-    onchange: () => seek(slider.valueAsNumber),
+    oninput: () => drag(true),
+    onchange: () => drag(false),
   });
-  const shot = end && h("span", { style: { left: share(start), width: share(end - start) } });
+  const shot = h("span");
   const element = h(
     "div",
     { class: "player" },
@@ -37,58 +39,66 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
       "div",
       { class: "transport" },
       toggler,
-      end && button("Play the shot again", replay, { symbol: "undo", key: "R", bare: true }),
-      h("div", { class: "scrubber" }, shot, slider),
+      end && control("Play the shot again", replay, "undo", "R"),
+      h("div", { class: "scrubber" }, end && shot, slider),
       readout,
       muter,
-      button("Full screen", fullScreen, { symbol: "enlarge", key: "F", bare: true }),
+      control("Full screen", fullScreen, "enlarge", "F"),
     ),
   );
-  let direct = null;
-  let origin = start;
+  let position = start;
   let stop = end;
-  let dragging = false;
   let wantsPlay = autoplay;
+  let dragging = false;
+  let prepare = null;
+  let loaded = new AbortController();
+  let converted = false;
+  let failedAt = null;
 
   function showTime(time) {
+    position = time;
     if (!dragging) slider.value = time;
     readout.textContent = slider.ariaValueText = `${clock(time)} / ${clock(file.duration)}`;
     onTime?.(time);
   }
 
-  function seek(wanted, play = !video.paused) {
-    const time = Math.max(0, Math.min(wanted, file.duration - frame));
-    [dragging, stop] = [false, time >= start && time < end - 2 * frame ? end : null];
-    showTime(time);
+  function setRange(from, to) {
+    [start, end, stop] = [from, to, position < to - 2 * frame ? to : null];
+    Object.assign(shot.style, { left: share(start), width: share(end - start) });
+  }
+
+  function seek(wanted, play = wantsPlay) {
+    showTime(Math.max(0, Math.min(wanted, file.duration - frame)));
+    stop = position < end - 2 * frame ? end : null;
     wantsPlay = play;
-    if (direct === null || signal.aborted) return;
-    origin = direct ? 0 : time;
-    if (direct) {
-      video.src ||= url(`files/${file.number}/video`);
-      // Aim inside the frame, since on its edge a browser may show the one before.
-      video.currentTime = time + frame / 4;
-    } else {
-      video.src = url(`files/${file.number}/stream`, { start: time });
-    }
-    if (play) resume();
-  }
-
-  function resume() {
-    if (!video.src) seek(slider.valueAsNumber, true);
+    if (!prepare) return;
+    prepare(position);
+    if (video.readyState) aim();
     // A browser may refuse to start without a click, or be interrupted; the button then remains.
-    else video.play().catch(() => {});
+    if (play) video.play().catch(() => {});
   }
 
-  /** Ends the download, and with it any conversion. Playing loads the video again. */
-  function release() {
-    video.removeAttribute("src");
-    video.load();
+  /** Inside the frame, since on its edge a browser may show the one before. */
+  function aim() {
+    video.currentTime = position + frame / 4;
+  }
+
+  /** While the slider moves, each picture is shown before the next is asked for. */
+  function drag(goesOn) {
+    dragging = goesOn;
+    if (!dragging || !video.seeking) seek(slider.valueAsNumber);
+  }
+
+  function pause() {
+    wantsPlay = false;
+    video.pause();
   }
 
   function toggle() {
     if (video.ended) replay();
-    else if (video.paused) resume();
-    else video.pause();
+    else if (!video.paused) pause();
+    else if (video.readyState) video.play().catch(() => {});
+    else seek(position, true);
   }
 
   function replay() {
@@ -96,63 +106,93 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
   }
 
   function fullScreen() {
-    return document.fullscreenElement ? document.exitFullscreen() : element.requestFullscreen();
+    if (document.fullscreenElement) return document.exitFullscreen();
+    return element.requestFullscreen ? element.requestFullscreen() : video.webkitEnterFullscreen();
+  }
+
+  function stopAtEnd(time) {
+    if (!stop || video.seeking || time < stop - 2.5 * frame) return;
+    const last = stop - frame;
+    stop = null;
+    pause();
+    // A busy or hidden page hears of the end late.
+    if (video.currentTime > last + frame / 2) seek(last);
+    onEnd?.();
   }
 
   function onFrame(_, { mediaTime }) {
-    if (stop && !video.seeking && origin + mediaTime > stop - 2.5 * frame) {
-      stop = null;
-      video.pause();
-    }
+    stopAtEnd(mediaTime);
     video.requestVideoFrameCallback(onFrame);
   }
 
-  function fail(message) {
-    problem.textContent = message;
+  function fail(error) {
+    problem.textContent = error instanceof ServerError ? error.message : UNPLAYABLE;
     problem.hidden = false;
   }
 
-  /** Go on with a new stream, unless it was a stream that gave nothing at all. */
-  function onError() {
-    if (!direct && !video.currentTime) return fail(UNPLAYABLE);
-    direct = false;
-    seek(slider.valueAsNumber, wantsPlay);
+  async function load() {
+    loaded.abort();
+    [loaded, prepare] = [new AbortController(), null];
+    const until = AbortSignal.any([signal, loaded.signal]);
+    const { direct } = await get(`files/${file.number}/playback`);
+    if (until.aborted) return;
+    converted ||= !direct;
+    if (!converted) video.src = url(`files/${file.number}/video`);
+    prepare = converted ? streamInto(video, file, onError, until) : () => {};
+    seek(position);
   }
 
+  /** Go on with a new conversion once the server answers, unless one has failed at this point. */
+  function onError(error) {
+    if (!prepare) return;
+    if (converted && position === failedAt) return fail(error);
+    [failedAt, converted] = [converted ? position : null, true];
+    load().catch(fail);
+  }
+
+  const listeners = {
+    loadedmetadata: aim,
+    play: () => (wantsPlay = true),
+    pause: () => video.error || (wantsPlay = false),
+    seeked: () => dragging && slider.valueAsNumber !== position && drag(true),
+    ended: () => stopAtEnd(Infinity),
+    error: onError,
+    timeupdate() {
+      if (!video.readyState || video.seeking || video.paused) return;
+      showTime(video.currentTime);
+      stopAtEnd(video.currentTime - frame);
+    },
+    volumechange() {
+      muted = muter.ariaPressed = video.muted;
+      put(muter, icon(muted ? "muted" : "sound"));
+    },
+  };
+  for (const [type, listener] of Object.entries(listeners)) {
+    video.addEventListener(type, listener, { signal });
+  }
   for (const type of ["play", "pause", "emptied"]) {
     video.addEventListener(type, () => put(toggler, icon(video.paused ? "play" : "pause")));
   }
-  video.addEventListener(
-    "timeupdate",
-    () => video.readyState && showTime(origin + video.currentTime),
-  );
-  video.addEventListener("pause", () => (wantsPlay = false));
-  video.addEventListener("play", () => (wantsPlay = true));
-  video.addEventListener("error", onError, { signal });
-  video.addEventListener("volumechange", () => {
-    muted = muter.ariaPressed = video.muted;
-    put(muter, icon(muted ? "muted" : "sound"));
-  });
   video.muted = muted;
-  video.requestVideoFrameCallback(onFrame);
-  signal.addEventListener("abort", release);
-
+  video.requestVideoFrameCallback?.(onFrame);
+  signal.addEventListener("abort", () => {
+    video.removeAttribute("src");
+    video.load();
+  });
+  setRange(start, end);
   showTime(start);
-  get(`files/${file.number}/playback`).then(
-    (how) => {
-      direct = how.direct;
-      if (wantsPlay) resume();
-    },
-    (error) => fail(error.message),
-  );
+  load().catch(fail);
 
   const keys = {
     " ": toggle,
     k: toggle,
-    j: () => seek(slider.valueAsNumber - SKIP_SECONDS),
-    l: () => seek(slider.valueAsNumber + SKIP_SECONDS),
+    j: () => seek(position - SKIP_SECONDS),
+    l: () => seek(position + SKIP_SECONDS),
     r: replay,
     f: fullScreen,
   };
-  return { element, keys, seek, release };
+  // The start of the frame on screen, which is where a cut can be made.
+  const now = () =>
+    Math.floor((video.paused ? position : video.currentTime) / frame + 0.01) * frame;
+  return { element, keys, seek, pause, setRange, now, frame };
 }

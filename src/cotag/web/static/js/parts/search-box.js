@@ -3,6 +3,7 @@
 import { address, amended, go } from "../core/address.js";
 import { count } from "../core/format.js";
 import { h, put } from "../core/dom.js";
+import { presentFilters } from "./filters.js";
 import { lexicon } from "./lexicon.js";
 
 const LAST_TERM = /^(.*(?:\b(?:AND|OR|NOT)\s+|\(\s*))?(.*)$/s;
@@ -51,7 +52,14 @@ export function searchBox(form) {
   }
 
   function search(query) {
-    const params = { q: query.trim(), like: null, all: null, item: null };
+    const params = {
+      q: query.trim(),
+      like: null,
+      picture: null,
+      all: null,
+      item: null,
+      ...presentFilters(),
+    };
     input.blur();
     return go(location.pathname === "/" ? amended(params) : address("/", params));
   }

@@ -4,7 +4,7 @@ import { thumbnail, url } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { player } from "./player.js";
 
-/** An element, the keys that steer it, and for a video that plays its `seek` and `release`. */
+/** An element, the keys that steer it, and for a video that plays its player's functions. */
 export function stage({ id, file, start, end }, options) {
   const poster = thumbnail(id);
   if (file.online && file.kind === "video") return player(file, { start, end, poster, ...options });

@@ -8,8 +8,6 @@ import { turns } from "../core/turns.js";
 import { judge } from "./corrections.js";
 import { explanation } from "./explanation.js";
 
-const MAX_TAGS = 12;
-
 export function tagPanel(id, searched, signal) {
   const list = h("ul", { class: "tags" });
   const reasons = h("section", { "aria-label": "Explanation" });
@@ -49,9 +47,8 @@ export function tagPanel(id, searched, signal) {
 
   async function load() {
     const item = await get("item", { id });
-    const shown = item.tags.filter((tag, rank) => rank < MAX_TAGS || tags.has(tag.concept));
-    for (const tag of shown) tags.set(tag.concept, tag);
-    chosen ??= shown[0]?.concept;
+    for (const tag of item.tags) tags.set(tag.concept, tag);
+    chosen ??= item.tags[0]?.concept;
     const why = chosen && (await get("explanation", { id, concept: chosen }));
     if (why) tags.set(why.concept, why);
     const focused = list.contains(document.activeElement) && document.activeElement.id;

@@ -59,7 +59,7 @@ function fill(hit, concept, signal) {
   };
   const step = (by) => () =>
     neighbour(by) && go(amended({ item: neighbour(by).id }), { replace: true });
-  const plain = { look: "quiet", bare: true };
+  const plain = { look: "quiet", bare: true, "data-repeats": true };
   const shown = stage(hit, { signal });
   const actions = actionButtons(hit, concept);
   const { file } = hit;
@@ -85,7 +85,12 @@ function fill(hit, concept, signal) {
         disabled: !neighbour(-1),
       }),
       button("Next", step(1), { ...plain, symbol: "next", key: "→", disabled: !neighbour(1) }),
-      button("Close", () => dialog.close(), { ...plain, symbol: "no", key: "Esc" }),
+      button("Close", () => dialog.close(), {
+        look: "quiet",
+        bare: true,
+        symbol: "no",
+        key: "Esc",
+      }),
     ),
     shown.element,
     h(
