@@ -46,6 +46,8 @@ from cotag.library.store.lists import sizes
 from cotag.library.store.settings import MODEL
 from cotag.library.vocabulary import Source, read_change
 from cotag.metadata.records import Metadata, SidecarTemplate
+from cotag.media.walk import canonical
+from cotag.metadata.records import Metadata
 from cotag.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -143,6 +145,10 @@ class Library:
         """The folders that were indexed."""
         return places.folders(self._store)
 
+    def watch(self, folder: str | os.PathLike[str], watched: bool = True) -> None:
+        """Say whether a running `cotag serve` is to index a folder's new files by itself."""
+        places.watch_folder(self._store, canonical(folder), watched)
+
     def remove(self, paths: Paths) -> int:
         """Forget the files at or under some paths, but not their labels; return how many."""
         from cotag.library.indexing.relocation import remove
@@ -161,6 +167,10 @@ class Library:
         """What the library holds, which files are offline, and which could not be read."""
         with self._snapshot() as snapshot:
             return overview.info(self._store, len(snapshot.vocabulary.concepts))
+
+    def offline_files(self) -> dict[str, list[Path]]:
+        """The files that cannot be reached, by the disk or folder they need."""
+        return overview.offline_files(self._store)
 
     def activity(self) -> Activity | None:
         """How far a running `index` is."""

@@ -1,7 +1,8 @@
 """What a library holds, and what of it cannot be reached or read."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def info(store: Store, concepts: int) -> Info:
             hours=sum(float(Fraction(file.duration)) for file in held if file.duration) / 3600,
             concepts=concepts,
             labels=labels.count_in_force(store),
-            offline=_offline(list(places.values())),
+            offline={need: len(paths) for need, paths in _offline(places.values()).items()},
             problems=(*failures(store), *partial),
             activity=activity(store),
             stranded=tuple(succession.stranded(store)),
@@ -52,10 +53,23 @@ def owns(store: Store, path: str | os.PathLike[str]) -> bool:
     )
 
 
-def _offline(files: list[list[Place]]) -> dict[str, int]:
+def offline_files(store: Store) -> dict[str, list[Path]]:
+    """The files that cannot be reached, by the disk or folder they need."""
+    with store.reading():
+        places = places_of(store, [file.number for file in files.summaries(store)])
+    missing = _offline(places.values())
+    return {
+        need: [Path(os.fsdecode(at)) for at in sorted(paths)] for need, paths in missing.items()
+    }
+
+
+def _offline(files: Iterable[list[Place]]) -> dict[str, list[bytes]]:
     missing = [places[0] for places in files if not any(place.state()[0] for place in places)]
     folders = [place.path.rpartition(os.fsencode(os.sep))[0] for place in missing]
     needs = {
         folder: place.needs() for folder, place in dict(zip(folders, missing, strict=True)).items()
     }
-    return dict(Counter(needs[folder] for folder in folders))
+    paths = defaultdict(list)
+    for folder, place in zip(folders, missing, strict=True):
+        paths[needs[folder]].append(place.path)
+    return paths

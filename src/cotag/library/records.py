@@ -313,6 +313,8 @@ class IndexedFolder:
 
     path: Path
     exclude: tuple[str, ...] = ()
+    watched: bool = False
+    """Whether a running `cotag serve` indexes its new files by itself."""
 
 
 @dataclass(frozen=True)

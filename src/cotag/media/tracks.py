@@ -1,12 +1,14 @@
-"""Every sound track of a file as mono samples on the picture's clock, in flat memory."""
+"""Every sound track of a file as samples on the picture's clock, in flat memory."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import av
 import numpy as np
+from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.format import Flags
 
@@ -22,8 +24,22 @@ JITTER = 0.1
 SPLICE = 10
 # A track that is this many seconds behind the others has ended, or starts later.
 LONGEST_LAG = 30
-# Channels are mixed in blocks of at least this many samples.
-MIXED_TOGETHER = RATE
+
+
+@dataclass(frozen=True)
+class Mixdown:
+    """What a track is made into."""
+
+    rate: int
+    shape: tuple[int, ...]
+    """Of one sample: `()` for mono."""
+    mix: Callable[[Floats, av.AudioLayout], Floats]
+    """Takes samples × channels."""
+    seconds: float
+    """The least that is mixed at a time."""
+
+
+MONO = Mixdown(RATE, (), lambda channels, _: _mono(channels), 1)
 
 
 @contextmanager
@@ -47,21 +63,28 @@ def clock_origin(container: InputContainer) -> float:
     return float(stream.start_time * stream.time_base)
 
 
-def read_tracks(container: InputContainer, start: float, seconds: float) -> Iterator[Floats]:
+def read_tracks(
+    container: InputContainer,
+    start: float,
+    seconds: float,
+    mixdown: Mixdown = MONO,
+    streams: Sequence[AudioStream] = (),
+) -> Iterator[Floats]:
     """Blocks of tracks × samples from `start`, each `seconds` long but for the last.
 
     Holes in a track, and parts that cannot be decoded, are silence.
+    Without `streams`, all are read.
     """
-    streams = [stream for stream in container.streams.audio if stream.cctx]
+    streams = streams or [stream for stream in container.streams.audio if stream.cctx]
     if not streams:
         return
-    origin, size = clock_origin(container) + start, round(seconds * RATE)
+    origin, size = clock_origin(container) + start, round(seconds * mixdown.rate)
     spliced = Flags.ts_discont in Flags(container.format.flags)
     # After a splice, timestamps no longer say where in the file a time is.
     if start > 1 and not spliced:
         with suppress(av.FFmpegError):
             container.seek(int((origin - 1) * av.time_base))
-    tracks = {stream.index: _Track(origin, spliced) for stream in streams}
+    tracks = {stream.index: _Track(origin, spliced, mixdown) for stream in streams}
 
     # The sound of a damaged file may stop early.
     with suppress(av.FFmpegError):
@@ -70,7 +93,7 @@ def read_tracks(container: InputContainer, start: float, seconds: float) -> Iter
                 for frame in packet.decode():
                     assert isinstance(frame, av.AudioFrame)
                     tracks[packet.stream_index].add(frame)
-            while _ready(list(tracks.values())) >= size:
+            while _ready(list(tracks.values()), mixdown.rate) >= size:
                 yield np.stack([track.take(size) for track in tracks.values()])
     for track in tracks.values():
         track.flush()
@@ -78,16 +101,16 @@ def read_tracks(container: InputContainer, start: float, seconds: float) -> Iter
         yield np.stack([track.take(min(size, left)) for track in tracks.values()])
 
 
-def _ready(tracks: list["_Track"]) -> int:
+def _ready(tracks: list["_Track"], rate: int) -> int:
     lengths = [track.length for track in tracks]
-    return max(min(lengths), max(lengths) - LONGEST_LAG * RATE)
+    return max(min(lengths), max(lengths) - LONGEST_LAG * rate)
 
 
 class _Track:
     """One stream's samples that have been decoded and not yet taken."""
 
-    def __init__(self, origin: float, spliced: bool) -> None:
-        self._origin, self._spliced = origin, spliced
+    def __init__(self, origin: float, spliced: bool, mixdown: Mixdown) -> None:
+        self._origin, self._spliced, self._mixdown = origin, spliced, mixdown
         self._kind: tuple[str, str, int] | None = None
         self._resampler: av.AudioResampler | None = None
         self._expected: float | None = None
@@ -106,7 +129,8 @@ class _Track:
         if self._resampler is None or kind != self._kind:
             self.flush()
             self._kind = kind
-            self._resampler = av.AudioResampler("flt", None, RATE, frame_size=MIXED_TOGETHER)
+            rate, seconds = self._mixdown.rate, self._mixdown.seconds
+            self._resampler = av.AudioResampler("flt", None, rate, frame_size=round(seconds * rate))
         frame.pts = None
         self._store(self._resampler.resample(frame))
 
@@ -116,7 +140,7 @@ class _Track:
             self._resampler = None
 
     def take(self, count: int) -> Floats:
-        block = np.zeros(count, np.float32)
+        block = np.zeros((count, *self._mixdown.shape), np.float32)
         for position, samples in self._mixed:
             offset = position - self._taken
             part = samples[max(0, -offset) : max(0, count - offset)]
@@ -131,10 +155,10 @@ class _Track:
         time = (expected or 0.0) if frame.time is None else frame.time
         self._expected = time + frame.samples / frame.rate
         if expected is None:
-            self._position = round((time - self._origin) * RATE)
+            self._position = round((time - self._origin) * self._mixdown.rate)
         elif time - expected > JITTER and not (self._spliced and time - expected > SPLICE):
             self.flush()
-            self._position += round((time - expected) * RATE)
+            self._position += round((time - expected) * self._mixdown.rate)
         elif abs(time - expected) <= JITTER:
             # Small differences must not add up unseen.
             self._expected += expected - time
@@ -143,13 +167,13 @@ class _Track:
         for frame in frames:
             if self._position + frame.samples > self._taken:
                 channels = frame.to_ndarray().reshape(frame.samples, -1).astype(np.float32)
-                self._mixed.append((self._position, _mono(channels)))
+                finite = np.nan_to_num(channels, posinf=0, neginf=0)
+                self._mixed.append((self._position, self._mixdown.mix(finite, frame.layout)))
             self._position += frame.samples
 
 
 def _mono(channels: Floats) -> Floats:
     """Samples × channels mixed so that a lone channel keeps its level and none cancels another."""
-    channels = np.nan_to_num(channels, posinf=0, neginf=0)
     products = channels.T @ channels
     loudest = products.diagonal().argmax()
     likeness = products[loudest] / (products[loudest, loudest] or 1)

@@ -42,16 +42,11 @@ class Access:
             lowered |= {socket.gethostname().lower()}
         return cls(token, lowered, tuple(map(canonical, folders)))
 
-    @property
-    def whole_disk(self) -> bool:
-        """Whether any folder may be browsed and indexed."""
-        return not (self.names or self.folders)
-
     def reaches(self, path: Path) -> bool:
         """Whether a path, with its links followed, may be browsed and indexed."""
-        return self.whole_disk or any(
-            map(Path(os.path.realpath(path)).is_relative_to, self.folders)
-        )
+        if not (self.names or self.folders):
+            return True
+        return any(map(Path(os.path.realpath(path)).is_relative_to, self.folders))
 
     def answers_to(self, host: str) -> bool:
         """Refusing foreign names keeps out a web site that points its own name at this machine."""

@@ -16,10 +16,12 @@ from cotag.library.store.database import NotFound
 from cotag.names import plain
 from cotag.web.access import Access
 from cotag.web.assets import Assets, content_type
+from cotag.web.downloads import Downloads
 from cotag.web.guard import API_VIEWER_POLICY, Guard
+from cotag.web.indexer import BackgroundIndexer
 from cotag.web.inputs import MAX_BODY_BYTES
 from cotag.web.messages import for_browser
-from cotag.web.routes import concepts, lists, media, search
+from cotag.web.routes import concepts, exports, folders, lists, media, search
 from cotag.web.uploads import Uploads
 
 STATIC = Path(__file__).with_name("static")
@@ -38,7 +40,7 @@ def create_app(library: Library, access: Access) -> ASGIApp:
         lifespan=_lifespan,
     )
     app.state.library, app.state.access = library, access
-    for subject in (search, concepts, media, lists):
+    for subject in (search, concepts, media, lists, exports, folders):
         app.include_router(subject.router, prefix="/api")
     for path in PAGES:
         app.add_route(path, _page, include_in_schema=False)
@@ -52,7 +54,11 @@ def create_app(library: Library, access: Access) -> ASGIApp:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with closing(Uploads()) as app.state.uploads:
+    with (
+        closing(Uploads()) as app.state.uploads,
+        closing(Downloads()) as app.state.downloads,
+        closing(BackgroundIndexer(app.state.library)) as app.state.indexer,
+    ):
         yield
 
 
@@ -76,4 +82,5 @@ async def _refused(request: Request, error: CotagError) -> JSONResponse:
 async def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:
     fault = error.errors()[0]
     place = ".".join(map(str, fault["loc"][1:])) or fault["loc"][0]
-    return JSONResponse({"detail": plain(f"{place}: {fault['msg']}")}, 422)
+    message = fault["msg"].removeprefix("Value error, ")
+    return JSONResponse({"detail": plain(f"{place}: {message}")}, 422)

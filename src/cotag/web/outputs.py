@@ -27,6 +27,7 @@ class FileOut(ApiOutput):
     duration: float | None
     rate: float | None
     codec: str | None
+    changed: bool
 
 
 class SpanOut(ApiOutput):
@@ -38,6 +39,7 @@ class SpanOut(ApiOutput):
 class HitOut(SpanOut):
     score: float
     label: bool | None
+    timecode: str | None
     file: FileOut
 
 
@@ -55,15 +57,23 @@ class ProblemOut(ApiOutput):
     partial: bool
 
 
+class StrandedOut(ApiOutput):
+    path: Text
+    labels: int
+    entries: int
+
+
 class InfoOut(ApiOutput):
     folder: Text
     model: Text | None
     photos: int
     videos: int
+    sounds: int
     items: int
     hours: float
     concepts: int
     labels: int
     offline: dict[Text, int]
     problems: list[ProblemOut]
+    stranded: list[StrandedOut]
     activity: Activity | None

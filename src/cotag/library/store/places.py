@@ -180,14 +180,24 @@ def drop_failures(store: Store, paths: Iterable[bytes | Path]) -> None:
 
 def folders(store: Store) -> list[IndexedFolder]:
     """The folders that were indexed, in order of name."""
-    stored = store.select("SELECT path, exclude FROM folders ORDER BY path")
-    return [IndexedFolder(Path(os.fsdecode(at)), tuple(json.loads(skip))) for at, skip in stored]
+    stored = store.select("SELECT path, exclude, watched FROM folders ORDER BY path")
+    return [
+        IndexedFolder(Path(os.fsdecode(at)), tuple(json.loads(skip)), bool(watched))
+        for at, skip, watched in stored
+    ]
 
 
 def add_folder(store: Store, folder: IndexedFolder) -> None:
-    """Note an indexed folder, in place of what was noted of it."""
-    row = os.fsencode(folder.path), json.dumps(folder.exclude)
-    store.change("REPLACE INTO folders VALUES (?, ?)", row)
+    """Note an indexed folder. One that is known takes the new patterns."""
+    row = os.fsencode(folder.path), json.dumps(folder.exclude), folder.watched
+    insert = "INSERT INTO folders VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+    store.change(f"{insert} SET exclude = excluded.exclude", row)
+
+
+def watch_folder(store: Store, path: Path, watched: bool) -> None:
+    """Note whether a folder is watched, and the folder too if it is new."""
+    insert = "INSERT INTO folders (path, watched) VALUES (?, ?) ON CONFLICT DO UPDATE"
+    store.change(f"{insert} SET watched = excluded.watched", (os.fsencode(path), watched))
 
 
 def drop_folder(store: Store, path: Path) -> None:

@@ -16,7 +16,8 @@ from cotag.errors import CotagError
 from cotag.media.decoding.header import MATROSKA, MP4, progressive
 from cotag.media.decoding.rendering import FrameRenderer
 from cotag.media.decoding.video import Frame, Video, open_video
-from cotag.media.playback.sound import SAMPLE_RATE, heard_streams, read_sound, silence
+from cotag.media.playback.sound import SoundEncoder, heard_streams
+from cotag.media.tracks import clock_origin, open_container
 
 # By container: the media type, and the video and audio codecs that current browsers play in it.
 PLAYABLE = {
@@ -31,10 +32,9 @@ LONGER_SIDE, SHORTER_SIDE = 1280, 720
 SHORTEST_FRAME = Fraction(1, 32)
 TICK = Fraction(1, 90_000)
 H264, AAC = "avc1.64001f", "mp4a.40.2"
+SOUND_TYPE = f'audio/mp4; codecs="{AAC}"'
 # A browser seeks and frees memory by intra frames, so there is one every second or two.
 ENCODING = {"preset": "superfast", "tune": "zerolatency", "crf": "23", "g": "50"}
-# AAC begins this many samples before its first, and a time below 0 would shift the picture too.
-PRIMING = 1024
 MUXING = {"movflags": "empty_moov+default_base_moof", "frag_duration": "100000"}
 
 
@@ -78,27 +78,36 @@ def convert(path: str | os.PathLike[str], start: float = 0) -> Generator[bytes, 
         frames = _frames_from(video, begin)
         output = video.cleanup.enter_context(av.open(buffer, "w", "mp4", container_options=MUXING))
         picture = _PictureTrack(output, video)
-        if audible := bool(heard_streams(video.container)):
-            sound = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
-            source = video.cleanup.enter_context(open_video(path)).container
-            blocks = read_sound(
-                source, (video.origin or 0) + begin + Fraction(PRIMING, SAMPLE_RATE)
-            )
-        heard, due = PRIMING, Fraction(0)
+        sound, due = None, Fraction(0)
+        if heard_streams(video.container):
+            source = video.cleanup.enter_context(open_container(path))
+            late = float(video.origin or 0) - clock_origin(source)
+            sound = SoundEncoder(output, source, float(begin) + late)
         for frame in frames:
             time = max(Fraction(0), frame.start - begin)
             if time >= due:
                 picture.add(frame, time)
                 due = time + SHORTEST_FRAME
-            while audible and heard < (frame.end - begin) * SAMPLE_RATE:
-                block = next(blocks, None) or silence()
-                block.pts, block.time_base = heard, Fraction(1, SAMPLE_RATE)
-                heard += block.samples
-                output.mux(sound.encode(block))
+            if sound:
+                sound.add_until(frame.end - begin)
             yield from buffer.take()
         output.mux(picture.stream.encode())
-        if audible:
-            output.mux(sound.encode())
+        if sound:
+            sound.finish()
+    yield from buffer.take()
+
+
+def convert_sound(path: str | os.PathLike[str], start: float = 0) -> Generator[bytes, None, None]:
+    """As `convert`, for a file that has only sound. Its type is `SOUND_TYPE`."""
+    buffer = _Buffer()
+    with (
+        open_container(path) as source,
+        av.open(buffer, "w", "mp4", container_options=MUXING) as output,
+    ):
+        sound = SoundEncoder(output, source, start)
+        while sound.add_block():
+            yield from buffer.take()
+        sound.finish()
     yield from buffer.take()
 
 

@@ -1,21 +1,21 @@
-"""A file's sound from a given time: all its streams, mixed into stereo without gaps."""
+"""A file's sound for a browser: all its streams, mixed into stereo and encoded as AAC."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 
 import av
 import numpy as np
 from av.audio.stream import AudioStream
-from av.container import InputContainer
+from av.container import InputContainer, OutputContainer
 
 from cotag.arrays import Floats
+from cotag.media.tracks import Mixdown, clock_origin, read_tracks
 
 SAMPLE_RATE = 48_000
-BLOCK = 1024
-# A stream that is this many samples behind the others has ended, or has a gap.
-LONGEST_LAG = 2 * SAMPLE_RATE
+BLOCK_SECONDS = 0.1
+# AAC begins this many samples before its first, and a time below 0 would shift the picture too.
+PRIMING = 1024
 # The shares of a channel that go left and right, by the last letter of FFmpeg's name for it.
 SIDES = {"L": (1, 0), "R": (0, 1)}
 CENTRE = (0.5**0.5, 0.5**0.5)
@@ -28,85 +28,48 @@ def heard_streams(container: InputContainer) -> list[AudioStream]:
     return [stream for stream in streams if stream.language in (None, "und", *stated[:1])]
 
 
-def read_sound(container: InputContainer, start: Fraction) -> Iterator[av.AudioFrame]:
-    """The sound from `start` on the file's own clock, to its end."""
-    gain = 1.0
-    for samples in _mixed(container, start):
+class SoundEncoder:
+    """Writes a container's sound, from `start` seconds on, as a stream of an output."""
+
+    def __init__(self, output: OutputContainer, source: InputContainer, start: float) -> None:
+        self._output = output
+        self._stream = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
+        self._blocks = _mixed(source, start + PRIMING / SAMPLE_RATE)
+        self._written = PRIMING
+
+    def add_block(self) -> bool:
+        """Write the next block; False if the sound has ended, so that it was silence."""
+        samples = next(self._blocks, None)
+        heard = np.zeros((2, PRIMING)) if samples is None else samples
+        block = av.AudioFrame.from_ndarray(np.array(heard, np.float32, order="C"), "fltp", "stereo")
+        block.sample_rate, block.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
+        block.pts = self._written
+        self._written += block.samples
+        self._output.mux(self._stream.encode(block))
+        return samples is not None
+
+    def add_until(self, seconds: Fraction) -> None:
+        while self._written < seconds * SAMPLE_RATE:
+            self.add_block()
+
+    def finish(self) -> None:
+        self._output.mux(self._stream.encode())
+
+
+def _mixed(container: InputContainer, start: float) -> Iterator[Floats]:
+    if start > 1:
+        # Even where there may be splices, since reading up to here would be too slow.
+        with suppress(av.FFmpegError):
+            container.seek(int((clock_origin(container) + start - 1) * av.time_base))
+    stereo, gain = Mixdown(SAMPLE_RATE, (2,), _stereo, BLOCK_SECONDS), 1.0
+    for tracks in read_tracks(container, start, BLOCK_SECONDS, stereo, heard_streams(container)):
+        samples = tracks.sum(axis=0).T
         # Streams that add up to more than full scale are turned down, and stay down.
         gain = min(gain, 1 / max(1.0, float(np.abs(samples).max())))
-        yield _block(gain * samples)
+        yield gain * samples
 
 
-def silence() -> av.AudioFrame:
-    """A block to go on with where the sound has ended before the picture."""
-    return _block(np.zeros((2, BLOCK), np.float32))
-
-
-@dataclass
-class _SoundTrack:
-    """One stream on its way to stereo."""
-
-    position: int | None = None
-    """The sample of the mix at which its next block belongs."""
-    kind: tuple[str, str, int] | None = None
-    resampler: av.AudioResampler | None = None
-
-    def stereo(self, block: av.AudioFrame) -> Floats:
-        # Broadcasts change between stereo and surround, and a resampler takes one kind only.
-        kind = block.layout.name, block.format.name, block.rate
-        if not self.resampler or kind != self.kind:
-            self.kind, self.resampler = kind, av.AudioResampler("flt", rate=SAMPLE_RATE)
-        names = [channel.name for channel in block.layout.channels]
-        shares = np.array([SIDES.get(name[-1], CENTRE) for name in names], np.float32)
-        parts = [even.to_ndarray().ravel() for even in self.resampler.resample(block)]
-        channels = np.concatenate([np.empty(0, np.float32), *parts]).reshape(-1, len(names))
-        return (channels @ shares).T
-
-
-def _mixed(container: InputContainer, start: Fraction) -> Iterator[Floats]:
-    """The sum of the streams, each stretch as soon as all of them have passed it."""
-    streams = heard_streams(container)
-    tracks = {stream.index: _SoundTrack() for stream in streams}
-    mix, sent = np.zeros((2, 0), np.float32), 0
-    for index, block in _decoded(container, streams, start):
-        track = tracks[index]
-        if track.position is None:
-            track.position = 0 if block.time is None else round((block.time - start) * SAMPLE_RATE)
-        samples = track.stereo(block)
-        track.position += samples.shape[1]
-        # A stream that begins late is preceded by silence, which need not be held.
-        while track.position - samples.shape[1] - sent > LONGEST_LAG:
-            mix = _padded(mix, BLOCK)
-            yield mix[:, :BLOCK]
-            mix, sent = mix[:, BLOCK:], sent + BLOCK
-        if (end := track.position - sent) > 0:
-            mix, samples = _padded(mix, end), samples[:, -end:]
-            mix[:, end - samples.shape[1] : end] += samples
-        if (ready := min(each.position or 0 for each in tracks.values()) - sent) > 0:
-            yield mix[:, :ready]
-            mix, sent = mix[:, ready:], sent + ready
-    if mix.size:
-        yield mix
-
-
-def _decoded(
-    container: InputContainer, streams: list[AudioStream], start: Fraction
-) -> Iterator[tuple[int, av.AudioFrame]]:
-    # The sound of a damaged file may stop early; its picture goes on.
-    with suppress(av.FFmpegError):
-        if start - Fraction(container.start_time or 0, av.time_base) > 1:
-            # Sound is stored up to a second away from its picture.
-            container.seek(int((start - 1) * av.time_base))
-        for packet in container.demux(streams):
-            with suppress(av.InvalidDataError):
-                yield from ((packet.stream.index, block) for block in packet.decode())
-
-
-def _padded(samples: Floats, length: int) -> Floats:
-    return np.pad(samples, ((0, 0), (0, max(0, length - samples.shape[1]))))
-
-
-def _block(samples: Floats) -> av.AudioFrame:
-    block = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples, np.float32), "fltp", "stereo")
-    block.sample_rate = SAMPLE_RATE
-    return block
+def _stereo(channels: Floats, layout: av.AudioLayout) -> Floats:
+    """No channel is left out, since recorders call any eight channels "7.1"."""
+    shares = [SIDES.get(channel.name[-1], CENTRE) for channel in layout.channels]
+    return channels @ np.array(shares, np.float32)

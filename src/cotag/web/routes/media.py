@@ -13,7 +13,7 @@ from PIL import Image
 
 from cotag.errors import CotagError
 from cotag.library.library import Library
-from cotag.library.records import Kind
+from cotag.library.records import Kind, MediaFile
 from cotag.media import playback
 from cotag.media.photos import read_photo
 from cotag.web.assets import content_type
@@ -48,7 +48,7 @@ def thumbnail(library: Served, id: Id) -> JpegResponse:
 @router.get("/files/{number}/photo", response_class=JpegResponse)
 def photo(library: Served, number: Number) -> JpegResponse:
     """A photo of any format as an upright JPEG of screen size, without its metadata."""
-    return _preview(_path(library, number, "photo"), PREVIEW_SIDE)
+    return _preview(_online(library, number, "photo").path, PREVIEW_SIDE)
 
 
 @router.post("/pictures", max_body_size=MAX_PICTURE_BYTES)
@@ -70,27 +70,31 @@ def uploaded(uploads: Uploaded, key: Name) -> JpegResponse:
 @router.get("/files/{number}/playback")
 def how_to_play(library: Served, number: Number) -> PlaybackOut:
     """Whether browsers can play the video directly. If not, they need its stream."""
-    return PlaybackOut(direct=playback.direct_type(_path(library, number, "video")) is not None)
+    file = _online(library, number, "video", "sound")
+    return PlaybackOut(direct=file.kind == "video" and playback.direct_type(file.path) is not None)
 
 
 @router.get("/files/{number}/video", response_class=FileResponse)
 def video(library: Served, number: Number) -> FileResponse:
     """The video's own bytes. Takes a Range header."""
-    path = _path(library, number, "video")
+    path = _online(library, number, "video").path
     return FileResponse(path, media_type=content_type(path))
 
 
 @router.get("/files/{number}/stream", response_class=StreamingResponse)
 def stream(library: Served, number: Number, start: Seconds = 0) -> StreamingResponse:
-    """The video from a time in seconds on, converted to fragmented MP4 while it is sent.
+    """The video or sound from a time in seconds on, converted to fragmented MP4 while it is sent.
 
     It has no length and takes no Range header, so browsers play it through Media Source Extensions.
     """
-    path = _path(library, number, "video")
-    chunks = playback.convert(path, start)
+    file = _online(library, number, "video", "sound")
+    if file.kind == "sound":
+        chunks, media_type = playback.convert_sound(file.path, start), playback.SOUND_TYPE
+    else:
+        chunks, media_type = playback.convert(file.path, start), playback.stream_type(file.path)
     # Taken before the headers leave, so that an unreadable file gets its message.
     first = next(chunks)
-    return StreamingResponse(_relay(first, chunks), media_type=playback.stream_type(path))
+    return StreamingResponse(_relay(first, chunks), media_type=media_type)
 
 
 async def _relay(first: bytes, rest: Generator[bytes, None, None]) -> AsyncIterator[bytes]:
@@ -107,10 +111,10 @@ def _preview(path: Path, side: int) -> JpegResponse:
     return JpegResponse(jpeg.getvalue())
 
 
-def _path(library: Library, number: int, kind: Kind) -> Path:
+def _online(library: Library, number: int, *kinds: Kind) -> MediaFile:
     file = library.file(number)
-    if file.kind != kind:
-        raise HTTPException(404, f"{file.id} is not a {kind}")
+    if file.kind not in kinds:
+        raise HTTPException(404, f"{file.id} is not a {kinds[0]}")
     if not file.path.is_file():
         raise HTTPException(404, f"{file.id} is offline; connect its disk, or relink its folder")
-    return file.path
+    return file

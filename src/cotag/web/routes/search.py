@@ -1,15 +1,20 @@
 """Finding items, and reading what the library knows of them."""
 
+from collections import Counter
+from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import Field
 
 from cotag.library.records import Activity, Explanation
+from cotag.metadata.records import Metadata
 from cotag.web.inputs import MAX_NUMBER, Id, Name, Number, PageSize, SearchIn, Served, Uploaded
-from cotag.web.outputs import ApiOutput, FileOut, HitOut, InfoOut, ItemOut, TaggedSpanOut
+from cotag.web.outputs import ApiOutput, FileOut, HitOut, InfoOut, ItemOut, TaggedSpanOut, Text
 
 MAX_STRIPS = 50
+MAX_OFFERS = 2000
 
 router = APIRouter(tags=["Search"])
 
@@ -24,6 +29,14 @@ class PageIn(SearchIn):
 class ResultsOut(ApiOutput):
     concept: str | None
     hits: list[HitOut]
+    undated: int
+
+
+class FacetsOut(ApiOutput):
+    folders: dict[Text, int]
+    places: dict[str, int]
+    cameras: dict[Text, int]
+    years: list[int]
 
 
 class ContentsOut(ApiOutput):
@@ -34,17 +47,38 @@ class ContentsOut(ApiOutput):
 @router.get("/search")
 def search(library: Served, uploads: Uploaded, page: Annotated[PageIn, Query()]) -> ResultsOut:
     """Hits, best first, and the concept that the query names, if it names one."""
+    filters = page.filters(library)
     hits = library.search(
         page.q,
         like=page.picture and uploads.path(page.picture),
         like_item=page.like,
-        filters=page.filters,
+        filters=filters,
         all=page.all or not (page.q or page.like or page.picture),
         raw=page.raw,
         top=page.top,
         offset=page.offset,
     )
-    return ResultsOut.model_validate({"concept": library.concept_named(page.q), "hits": hits})
+    undated = library.undated(filters) if (page.since or page.until) and not page.offset else 0
+    found = {"concept": library.concept_named(page.q), "hits": hits, "undated": undated}
+    return ResultsOut.model_validate(found)
+
+
+@router.get("/facets")
+def facets(library: Served) -> FacetsOut:
+    """The values that the filters can take, most with their numbers of files."""
+    found = library.facets()
+    folders = Counter[Path]()
+    roots = [folder.path for folder in library.folders()]
+    for folder, files in found.folders.items():
+        above = [each for each in folder.parents if any(map(each.is_relative_to, roots))]
+        folders.update(dict.fromkeys([folder, *above], files))
+    first, last = (int((day or "0")[:4]) for day in (found.first_date, found.last_date))
+    return FacetsOut(
+        folders={str(path): files for path, files in sorted(folders.most_common(MAX_OFFERS))},
+        places=dict(islice(found.places.items(), MAX_OFFERS)),
+        cameras=dict(islice(found.cameras.items(), MAX_OFFERS)),
+        years=list(range(last, first - 1, -1)) if last else [],
+    )
 
 
 @router.get("/item")
@@ -64,6 +98,12 @@ def contents(library: Served, number: Number) -> ContentsOut:
     """A file with its items in order of time."""
     found = {"file": library.file(number), "items": list(library.items(number))}
     return ContentsOut.model_validate(found)
+
+
+@router.get("/files/{number}/metadata")
+def metadata(library: Served, number: Number) -> Metadata:
+    """What a file and its sidecars say about it."""
+    return library.metadata(number)
 
 
 @router.get("/files/{number}/strips")

@@ -14,7 +14,7 @@ import { listsPage } from "./pages/lists.js";
 import { reviewPage } from "./pages/review.js";
 import { searchPage } from "./pages/search.js";
 import { videoPage } from "./pages/video.js";
-import { watchActivity } from "./parts/activity.js";
+import { watchIndexing } from "./parts/activity.js";
 import { undo } from "./parts/corrections.js";
 import { showHelp } from "./parts/help.js";
 import { notice } from "./parts/notice.js";
@@ -83,7 +83,7 @@ bindKeys(document, { "/": () => box.select(), "?": showHelp, u: undo });
 document.querySelector("#help").addEventListener("click", showHelp);
 ignoreDoubleClicks();
 offerPictureSearch(document.querySelector("#by-picture"));
-watchActivity(document.querySelector("#activity"));
+watchIndexing(document.querySelector("#activity"));
 
 hear("connected", (connected) => {
   toast(connected ? "The server is back." : NO_ANSWER, { error: !connected, lasting: !connected });

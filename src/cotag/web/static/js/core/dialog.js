@@ -12,14 +12,29 @@ export function openDialog(label, look, ...content) {
   return dialog;
 }
 
-/** Ask with a form. It stays open, with the reason, if `act` fails; `done` runs once it closed. */
+/** Show something until it is closed. */
+export function tell(title, ...content) {
+  const footer = h(
+    "footer",
+    {},
+    button("Close", () => dialog.close()),
+  );
+  const dialog = openDialog(title, "sheet", h("div", {}, h("h2", {}, title), content, footer));
+}
+
+/**
+ * Ask with a form. `act` takes its values, and a signal that ends if it is closed. If `act` fails
+ * the form stays open, with the reason; otherwise it closes, and `done` takes the result.
+ */
 export function ask({ title, verb, act, done }, ...fields) {
   const submit = h("button", { class: "button primary" }, verb);
   const problem = h("p", { class: "problem", role: "alert" });
+  const life = new AbortController();
   const run = async (values) => {
-    submit.disabled = true;
+    [submit.disabled, problem.textContent] = [true, ""];
     try {
-      const result = await act(values);
+      const result = await act(values, life.signal);
+      if (life.signal.aborted) return;
       dialog.close();
       done?.(result);
     } catch (error) {
@@ -38,4 +53,5 @@ export function ask({ title, verb, act, done }, ...fields) {
     "sheet",
     form({}, run, h("h2", {}, title), fields, problem, footer),
   );
+  dialog.addEventListener("close", () => life.abort());
 }

@@ -49,6 +49,11 @@ export function field(label, control, problem) {
   return h("label", { class: "field" }, h("span", {}, label), control, message);
 }
 
+export function toggle(label, { title, ...attributes }) {
+  const input = h("input", { type: "checkbox", role: "switch", ...attributes });
+  return h("label", { class: "switch", title }, input, label);
+}
+
 /** A form that hands its fields to `act` as an object, in place of loading a page. */
 export function form(attributes, act, ...children) {
   const onsubmit = (event) => {

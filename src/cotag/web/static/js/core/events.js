@@ -3,7 +3,7 @@
 //   collected  its entries             the active list changed
 //   viewing    { id }                  an item was opened in the viewer
 //   indexing   its state               the server was asked about indexing
-//   grown                              items have come or gone
+//   grown      { ended }               items have come or gone
 //   connected  true or false           the server is back, or has stopped answering
 
 const news = new EventTarget();

@@ -21,17 +21,17 @@ export function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+export function baseName(path) {
+  return path.split(/[/\\]/).findLast(Boolean) ?? path;
+}
+
 export function fileName(file) {
-  return file.path.split(/[/\\]/).at(-1);
+  return baseName(file.path);
 }
 
 export function fileFacts(file) {
   const rate = file.rate && `${Number(file.rate.toFixed(3))} fps`;
-  const facts = [`${file.width} × ${file.height}`, rate, file.codec, file.recorded?.slice(0, 10)];
+  const size = file.width && `${file.width} × ${file.height}`;
+  const facts = [size, rate, file.codec, file.recorded?.slice(0, 10)];
   return facts.filter(Boolean).join(" · ");
-}
-
-/** Text that a shell takes as one word, for commands that the user will copy. */
-export function shellWord(text) {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

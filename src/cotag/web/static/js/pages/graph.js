@@ -11,6 +11,9 @@ import { emptyLibrary, notice } from "../parts/notice.js";
 const INNER = { count: 8, radius: 24 };
 const OUTER = { each: 2, radius: 43 };
 const EXAMPLES = 10;
+const UNIT =
+  "Each figure is the correlation of two concepts' scores in this library: " +
+  "1 if they always occur together, 0 if one says nothing of the other.";
 
 const centredOn = (concept) => address("/graph", { concept });
 
@@ -59,6 +62,7 @@ export async function graphPage(params, signal) {
           { class: "counts" },
           near.slice(0, INNER.count).map((link) => row(link, near[0].weight)),
         ),
+        h("small", {}, UNIT),
         h(
           "div",
           { class: "tools" },

@@ -1,21 +1,27 @@
-// What the library holds, what is offline, what could not be read, and its videos.
+// What the library holds, its folders, what is offline, what could not be read, and its videos.
 
-import { address } from "../core/address.js";
+import { address, refresh } from "../core/address.js";
 import { get, thumbnail } from "../core/api.js";
 import { button, h, heading, icon } from "../core/dom.js";
-import { clock, count, fileName, length } from "../core/format.js";
+import { hear } from "../core/events.js";
+import { baseName, clock, count, fileName, length } from "../core/format.js";
+import { stagePanel } from "../parts/activity.js";
+import { offlineBadge } from "../parts/card.js";
 import { exportButton } from "../parts/exporter.js";
+import { addFolderButton, folderPanel, relinkButton } from "../parts/folders.js";
 import { PAGE } from "../parts/grid.js";
 import { emptyLibrary } from "../parts/notice.js";
 
 const MAX_PROBLEMS = 500;
 
 export async function libraryPage(params, signal) {
-  const info = await get("info");
+  const [info, folders] = await Promise.all([get("info"), get("folders")]);
+  hear("grown", refresh, signal);
   const figures = [
     ["Videos", info.videos],
     ["Footage", length(3600 * info.hours)],
     ["Photos", info.photos],
+    ["Sound files", info.sounds],
     ["Items", info.items],
     ["Concepts", info.concepts],
     ["Labels", info.labels],
@@ -29,47 +35,68 @@ export async function libraryPage(params, signal) {
       "Library",
       [info.folder, info.model].filter(Boolean).join(" · "),
       h("a", { class: "button", href: "/docs", target: "_blank" }, "JSON API"),
-      info.items > 0 && exportButton("the library", {}),
+      info.items > 0 && exportButton("the library", {}, ""),
+      folders.length > 0 && addFolderButton(),
     ),
-    info.items ? h("dl", { class: "statistics" }, figures.map(figure)) : await emptyLibrary(signal),
-    offline(Object.entries(info.offline)),
+    info.items > 0 && h("dl", { class: "statistics" }, figures.map(figure)),
+    !info.items && !folders.length && (await emptyLibrary(signal)),
+    await stagePanel(signal),
+    folders.length > 0 && folderPanel(folders),
+    Object.keys(info.offline).length > 0 && offline(await get("offline"), info.offline),
+    stranded(info.stranded),
     problems(info.problems),
     info.videos > 0 && (await videos(info.videos)),
   );
 }
 
 function trouble(title, advice, rows) {
-  const row = ([place, fact]) => h("li", {}, h("code", {}, place), h("span", {}, fact));
-  return h(
-    "section",
-    { class: "panel trouble" },
-    h("h2", {}, icon("warning"), title),
-    h("p", { class: "muted" }, advice),
-    h("ul", { tabindex: 0 }, rows.map(row)),
+  return (
+    rows.length > 0 &&
+    h(
+      "section",
+      { class: "panel rows trouble" },
+      h("h2", {}, icon("warning"), title),
+      h("p", { class: "muted" }, advice),
+      h(
+        "ul",
+        { tabindex: 0 },
+        rows.map((cells) => h("li", {}, cells)),
+      ),
+    )
   );
 }
 
-function offline(disks) {
-  const advice = [
-    "These files can still be searched. To play them, connect the disk, or if they have moved, run ",
-    h("code", {}, "cotag relink OLD NEW"),
-    ".",
-  ];
-  const rows = disks.map(([disk, files]) => [disk, count(files, "file")]);
-  return disks.length > 0 && trouble("Offline", advice, rows);
+function fileRow(path, fact) {
+  return [h("code", {}, path), h("span", {}, fact)];
+}
+
+function offline(files, counts) {
+  const advice =
+    "These files can still be searched. To play them, connect the disk, or relink them if they have moved.";
+  const row = ([place, paths]) => {
+    const unnamed = counts[place] - paths.length;
+    const names = paths.map(baseName).join(", ") + (unnamed > 0 ? ` and ${unnamed} more` : "");
+    const about = [h("code", {}, place), ` · ${count(counts[place] ?? paths.length, "file")}`];
+    return [h("span", {}, about, h("p", { class: "muted" }, names)), relinkButton(place)];
+  };
+  return trouble("Offline", advice, Object.entries(files).map(row));
+}
+
+function stranded(files) {
+  const advice =
+    "The pictures of these files have changed. What is listed is kept, and applies again if the earlier file is indexed.";
+  const row = ({ path, labels, entries }) =>
+    fileRow(path, `${count(labels, "label")}, ${count(entries, "clip")} in lists`);
+  return trouble("Labels that could not follow an edit", advice, files.map(row));
 }
 
 function problems(all) {
-  const advice = [
-    "Mend or replace them and run ",
-    h("code", {}, "cotag index"),
-    " again. ",
-    all.length > MAX_PROBLEMS && [h("code", {}, "cotag info"), " lists them all."],
-  ];
-  const rows = all
-    .slice(0, MAX_PROBLEMS)
-    .map(({ path, cause, partial }) => [path, partial ? `Read in part: ${cause}` : cause]);
-  return all.length > 0 && trouble(`${count(all.length, "file")} could not be read`, advice, rows);
+  const row = ({ path, cause, partial }) =>
+    fileRow(path, partial ? `Read in part: ${cause}` : cause);
+  const shown = all.length > MAX_PROBLEMS ? `These are the first ${MAX_PROBLEMS}. ` : "";
+  const advice = `${shown}Mend or replace them, and rescan their folder.`;
+  const title = `${count(all.length, "file")} could not be read`;
+  return trouble(title, advice, all.slice(0, MAX_PROBLEMS).map(row));
 }
 
 async function videos(total) {
@@ -86,6 +113,7 @@ async function videos(total) {
           { class: "picture" },
           h("img", { src: thumbnail(id), alt: "", loading: "lazy" }),
           h("span", { class: "badge" }, icon("film"), clock(file.duration)),
+          !file.online && offlineBadge(),
         ),
         h("span", { class: "caption" }, h("span", { class: "name" }, fileName(file))),
       ),

@@ -1,8 +1,10 @@
 // Search results, or with no query the whole library.
 
-import { address, amended, go } from "../core/address.js";
+import { address, amended, go, refresh } from "../core/address.js";
 import { get, thumbnail, url } from "../core/api.js";
-import { button, h, heading } from "../core/dom.js";
+import { button, h, heading, toggle } from "../core/dom.js";
+import { hear } from "../core/events.js";
+import { count } from "../core/format.js";
 import { teach } from "../parts/corrections.js";
 import { exportButton } from "../parts/exporter.js";
 import { FILTERS, filters, withoutFilters } from "../parts/filters.js";
@@ -11,6 +13,16 @@ import { lexicon } from "../parts/lexicon.js";
 import { emptyLibrary, notice } from "../parts/notice.js";
 
 const OPERATOR = /\b(AND|OR|NOT)\b/;
+const SYNTAX = {
+  "beach AND dog": "both",
+  "cat OR dog": "either",
+  "beach NOT person": "the first without the second",
+  "(cat OR dog) AND night": "brackets group",
+  'said:"climate change"': "only in speech and subtitles; quotes keep words together",
+  "shows:glacier": "only in the picture",
+  "text:exit": "only in writing on screen",
+  "name:, keyword:, place:": "only in file names, in keywords and captions, or in places",
+};
 const MAX_NAME_LENGTH = 200;
 const SUGGESTIONS = 12;
 
@@ -18,13 +30,16 @@ export async function searchPage(params, signal) {
   const names = ["q", "like", "picture", "all", "raw", ...FILTERS];
   const search = Object.fromEntries(names.map((name) => [name, params.get(name)]));
   const { q, like, picture } = search;
-  const { concept, hits, refusal } = await get("search", { ...search, top: PAGE }).catch(refused);
+  const { concept, hits, undated, refusal } = await get("search", { ...search, top: PAGE }).catch(
+    refused,
+  );
   const empty = !hits.length && (await emptyLibrary(signal));
   if (empty) return empty;
 
+  if (!hits.length) hear("grown", refresh, signal);
   const ranked = Boolean(q || like || picture);
   const freeText = q && !concept && !OPERATOR.test(q) && q.length <= MAX_NAME_LENGTH && q;
-  const { panel, opener, active } = filters(params, refusal);
+  const { panel, opener, active, blamed } = filters(params, refusal);
   const load = async (offset, top) => (await get("search", { ...search, offset, top })).hits;
   const canRankAll = Boolean(q) && !search.all;
   const options = {
@@ -53,8 +68,12 @@ export async function searchPage(params, signal) {
       hits.length > 0 && exportButton(ranked || active ? "these hits" : "the library", search),
     ),
     panel,
+    syntax(),
+    undated > 0 && h("p", { class: "note" }, `Left out: ${count(undated, "file")} without a date.`),
     !ranked && (await suggestions()),
-    hits.length ? await grid(hits, options) : nothingFound(canRankAll, active, refusal),
+    hits.length
+      ? await grid(hits, options)
+      : nothingFound(canRankAll, active, blamed ? "Mend the filter above." : refusal),
   );
 }
 
@@ -85,12 +104,21 @@ function describe({ q, like, picture, all, raw }, concept) {
 }
 
 function contextSwitch(raw) {
-  const onchange = () => go(amended({ raw: !raw }));
+  return toggle("Context", {
+    id: "context",
+    title: "Switch off to see the detector's own ranking",
+    checked: !raw,
+    onchange: () => go(amended({ raw: !raw })),
+  });
+}
+
+function syntax() {
+  const row = ([query, meaning]) => [h("dt", {}, h("code", {}, query)), h("dd", {}, meaning)];
   return h(
-    "label",
-    { class: "switch", title: "Switch off to see the detector's own ranking" },
-    h("input", { id: "context", type: "checkbox", role: "switch", checked: !raw, onchange }),
-    "Context",
+    "details",
+    { class: "syntax" },
+    h("summary", {}, "Combine with AND and OR, exclude with NOT, or search only what is said"),
+    h("dl", { class: "facts" }, Object.entries(SYNTAX).map(row)),
   );
 }
 

@@ -6,10 +6,14 @@ import { h, icon } from "../core/dom.js";
 import { clock, fileName, length, percent } from "../core/format.js";
 import { actionButtons } from "./actions.js";
 
+export function offlineBadge() {
+  return h("span", { class: "badge offline" }, icon("warning"), "Offline");
+}
+
 /** `update` shows changes made to the hit's score and label. */
 export function card(hit, { concept, scored }) {
   const { file } = hit;
-  const isVideo = file.kind === "video";
+  const plays = file.kind !== "photo";
   const score = h("span", { class: "score" });
   const actions = actionButtons(hit, concept, { bare: true, tabindex: -1 });
   const name = h("span", { class: "name" });
@@ -20,14 +24,20 @@ export function card(hit, { concept, scored }) {
       "span",
       { class: "picture" },
       h("img", { src: thumbnail(hit.id), alt: "", loading: "lazy" }),
-      isVideo && h("span", { class: "badge" }, icon("play"), length(hit.end - hit.start)),
-      !file.online && h("span", { class: "badge offline" }, icon("warning"), "Offline"),
+      plays &&
+        h(
+          "span",
+          { class: "badge" },
+          icon(file.kind === "sound" ? "sound" : "play"),
+          length(hit.end - hit.start),
+        ),
+      !file.online && offlineBadge(),
     ),
     h(
       "span",
       { class: "caption" },
       name,
-      isVideo && h("span", { class: "time" }, clock(hit.start)),
+      plays && h("span", { class: "time" }, clock(hit.start)),
       score,
     ),
   );

@@ -1,9 +1,10 @@
 // The export dialog, which ends in a download.
 
-import { request, url } from "../core/api.js";
-import { ask } from "../core/dialog.js";
-import { button, field, h } from "../core/dom.js";
+import { get, post, remove, url } from "../core/api.js";
+import { ask, tell } from "../core/dialog.js";
+import { button, field, h, put } from "../core/dom.js";
 import { toast } from "../core/toast.js";
+import { sleep } from "../core/turns.js";
 
 const TIMELINES = [
   ["fcp7", "Final Cut 7 XML", "Premiere Pro, DaVinci Resolve"],
@@ -20,32 +21,50 @@ const DATA = [
   ["trec", "TREC run", "For trec_eval"],
 ];
 const ENDLESS_TOP = 50;
-const KEEP_DOWNLOAD_MS = 60_000;
+const POLL_MS = 250;
 
-async function download(params) {
-  const response = await request(url("export", params));
-  const [, quoted, encoded] = response.headers
-    .get("Content-Disposition")
-    .match(/filename="(.*)"|filename\*=utf-8''(.*)/);
-  const name = quoted ?? decodeURIComponent(encoded);
-  const href = URL.createObjectURL(await response.blob());
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
-  return name;
+/** Follow an export to its download. Closing the dialog cancels it. */
+async function download(params, status, closed) {
+  const given = Object.entries(params).filter(([, value]) => value);
+  const { key } = await post("exports", Object.fromEntries(given));
+  try {
+    while (!closed.aborted) {
+      const { stage, share, name, notes } = await get(`exports/${key}`);
+      put(status, stage || "Starting", h("progress", { value: share, "aria-label": "Exported" }));
+      if (name && !closed.aborted) {
+        h("a", { href: url(`exports/${key}/file`), download: name }).click();
+        return { name, notes };
+      }
+      await sleep(POLL_MS);
+    }
+  } finally {
+    put(status);
+  }
+  await remove(`exports/${key}`);
+  toast("The export was cancelled");
+}
+
+function report({ name, notes }) {
+  if (!notes.length) return toast(`Downloaded ${name}`);
+  tell(
+    `Downloaded ${name}`,
+    h(
+      "ul",
+      { class: "notes" },
+      notes.map((note) => h("li", {}, note)),
+    ),
+  );
 }
 
 /** `selection` holds the API's parameters for a search or a list; none mean the whole library. */
-export function exportButton(what, selection) {
-  return button("Export", () => openExporter(what, selection), {
-    symbol: "export",
-    look: "primary",
-  });
+export function exportButton(what, selection, look = "primary") {
+  return button("Export", () => openExporter(what, selection), { symbol: "export", look });
 }
 
 function openExporter(what, selection) {
   const last = localStorage.getItem("format") ?? "fcp7";
   // These two rank the whole library, which is seldom what is wanted.
-  const value = (selection.like || selection.all) && ENDLESS_TOP;
+  const value = (selection.like || selection.picture || selection.all) && ENDLESS_TOP;
   const top = h("input", { name: "top", type: "number", min: 1, placeholder: "All", value });
   const handles = h("input", {
     name: "handles",
@@ -70,13 +89,14 @@ function openExporter(what, selection) {
     );
   const group = (legend, formats) =>
     h("fieldset", {}, h("legend", {}, legend), h("div", { class: "choices" }, formats.map(choice)));
-  const act = (values) => {
+  const status = h("p", { class: "status" });
+  const act = (values, closed) => {
     localStorage.setItem("format", values.format);
-    return download({ ...selection, ...values });
+    return download({ ...selection, ...values }, status, closed);
   };
   adapt(last);
   ask(
-    { title: `Export ${what}`, verb: "Download", act, done: (name) => toast(`Downloaded ${name}`) },
+    { title: `Export ${what}`, verb: "Download", act, done: report },
     group("Timelines", TIMELINES),
     group("Tags and data", DATA),
     h(
@@ -85,5 +105,6 @@ function openExporter(what, selection) {
       field("Number of items", top),
       field("Handles, in seconds", handles),
     ),
+    status,
   );
 }

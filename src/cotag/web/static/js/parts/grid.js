@@ -53,30 +53,44 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
   }
 
   /** The cards up to the one in hand stay, so that nothing moves under the user's fingers. */
-  async function rerank(judged) {
+  async function rerank(lastKept) {
     const top = Math.min(Math.max(cards.length, PAGE), MAX_RERANKED);
     const hits = await load(0, top);
     [offset, ended] = [hits.length, hits.length < top];
-    const kept = Math.max(indexOf(judged), current) + 1;
-    for (const { element } of cards.splice(kept)) element.remove();
+    for (const { element } of cards.splice(lastKept() + 1)) element.remove();
     const scores = new Map(hits.map(({ id, score }) => [id, score]));
     for (const { hit, update } of cards) {
       hit.score = scores.get(hit.id) ?? hit.score;
       update();
     }
     append(hits);
+    select(Math.min(current, cards.length - 1));
+  }
+
+  /** The last card that the user may have seen, or -1 while they have not begun. */
+  function lastSeen() {
+    if (!scrollY && !current && !list.matches(":hover") && !document.querySelector("dialog"))
+      return -1;
+    const above = ({ element }) => element.getBoundingClientRect().top < innerHeight;
+    return Math.max(cards.findLastIndex(above), current);
+  }
+
+  async function grow() {
+    const focused = list.contains(document.activeElement);
+    await rerank(lastSeen);
+    if (focused && document.activeElement === document.body) focus(current);
   }
 
   function select(index) {
     if (!cards[index]) return;
-    cards[current].link.tabIndex = -1;
+    cards[current]?.link.setAttribute("tabindex", -1);
     current = notes.index = index;
     cards[current].link.tabIndex = 0;
     inTurn(() => current > cards.length - PAGE / 4 && more());
   }
 
   function focus(index) {
-    cards[Math.max(0, Math.min(index, cards.length - 1))].link.focus();
+    cards[Math.max(0, Math.min(index, cards.length - 1))]?.link.focus();
   }
 
   /** Load as far as the page was left, and as far as the item that the address opens. */
@@ -108,6 +122,7 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
     ...actionKeys(() => cards[current].hit, concept),
   });
   hear("viewing", ({ id }) => select(indexOf(id)), signal);
+  if (load) hear("grown", () => inTurn(grow), signal);
   hear("collected", () => cards.forEach(({ update }) => update()), signal);
   hear(
     "labelled",
@@ -117,7 +132,7 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
       const judged = cards[indexOf(change.id)];
       if (judged) judged.hit.label = change.value;
       judged?.update();
-      inTurn(() => rerank(change.id));
+      inTurn(() => rerank(() => Math.max(indexOf(change.id), current)));
     },
     signal,
   );

@@ -1,7 +1,7 @@
 // The list of keyboard shortcuts.
 
-import { openDialog } from "../core/dialog.js";
-import { button, h } from "../core/dom.js";
+import { tell } from "../core/dialog.js";
+import { h } from "../core/dom.js";
 
 const SHORTCUTS = [
   ["/", "Search"],
@@ -28,16 +28,5 @@ export function showHelp() {
     ),
     h("dd", {}, effect),
   ];
-  const content = h(
-    "div",
-    {},
-    h("h2", {}, "Keyboard shortcuts"),
-    h("dl", { class: "shortcuts" }, SHORTCUTS.map(row)),
-    h(
-      "footer",
-      {},
-      button("Close", () => dialog.close()),
-    ),
-  );
-  const dialog = openDialog("Keyboard shortcuts", "sheet", content);
+  tell("Keyboard shortcuts", h("dl", { class: "shortcuts" }, SHORTCUTS.map(row)));
 }

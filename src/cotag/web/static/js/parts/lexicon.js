@@ -20,5 +20,5 @@ export function lexicon({ fresh = false } = {}) {
 }
 
 hear("labelled", () => (known = null));
-hear("activity", (progress) => progress && (known = null));
+hear("grown", () => (known = null));
 addEventListener("focusin", (event) => event.target.list && lexicon());

@@ -4,7 +4,7 @@ import { refresh } from "../core/address.js";
 import { get } from "../core/api.js";
 import { h, icon } from "../core/dom.js";
 import { hear } from "../core/events.js";
-import { shellWord } from "../core/format.js";
+import { addFolderButton } from "./folders.js";
 
 export function notice(symbol, title, ...advice) {
   return h("section", { class: "notice" }, icon(symbol), h("h2", {}, title), advice);
@@ -12,14 +12,14 @@ export function notice(symbol, title, ...advice) {
 
 /** The first steps if the library is empty, else null. The page fills when items arrive. */
 export async function emptyLibrary(signal) {
-  const { items, folder, problems } = await get("info");
+  const { items, problems } = await get("info");
   if (items) return null;
-  hear("activity", async () => (await get("search", { top: 1 })).hits.length && refresh(), signal);
+  hear("grown", refresh, signal);
   return notice(
     "film",
     "This library is empty",
-    h("p", {}, "Index a folder of videos and photos. They appear here while it runs."),
-    h("pre", {}, `cotag index FOLDER --library ${shellWord(folder)}`),
+    h("p", {}, "Choose a folder of videos and photos. They appear here while it is indexed."),
+    addFolderButton(),
     problems.length > 0 && h("a", { href: "/library" }, "See the files that could not be read"),
   );
 }

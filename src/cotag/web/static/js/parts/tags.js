@@ -8,7 +8,8 @@ import { turns } from "../core/turns.js";
 import { judge } from "./corrections.js";
 import { explanation } from "./explanation.js";
 
-export function tagPanel(id, searched, signal) {
+/** `showRegion` is given the chosen concept's region, or nothing. */
+export function tagPanel(id, searched, showRegion, signal) {
   const list = h("ul", { class: "tags" });
   const reasons = h("section", { "aria-label": "Explanation" });
   const inTurn = turns();
@@ -56,7 +57,8 @@ export function tagPanel(id, searched, signal) {
       list,
       tags.size ? [...tags.values()].map(row) : h("li", { class: "muted" }, "No tags yet."),
     );
-    put(reasons, why && explanation(why));
+    put(reasons, why && explanation(why, item));
+    showRegion?.(why?.region);
     if (focused) document.getElementById(focused)?.focus();
   }
 

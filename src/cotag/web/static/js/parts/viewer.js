@@ -9,6 +9,7 @@ import { clock, fileFacts, fileName } from "../core/format.js";
 import { bindKeys } from "../core/keys.js";
 import { actionButtons, actionKeys } from "./actions.js";
 import { teach, undo } from "./corrections.js";
+import { fileDetails } from "./file-details.js";
 import { showHelp } from "./help.js";
 import { stage } from "./stage.js";
 import { tagPanel } from "./tags.js";
@@ -63,8 +64,9 @@ function fill(hit, concept, signal) {
   const shown = stage(hit, { signal });
   const actions = actionButtons(hit, concept);
   const { file } = hit;
-  const isVideo = file.kind === "video";
-  const span = isVideo ? `${clock(hit.start)} – ${clock(hit.end)} · ` : "";
+  const plays = file.kind !== "photo";
+  const span = plays ? `${clock(hit.start)} – ${clock(hit.end)} · ` : "";
+  const timecode = hit.timecode ? `TC ${hit.timecode} · ` : "";
   const timeline = address("/video", { file: file.number, at: hit.start });
   const body = h(
     "div",
@@ -76,7 +78,7 @@ function fill(hit, concept, signal) {
         "div",
         {},
         h("h2", { class: "name", title: file.path }, fileName(file)),
-        h("p", {}, span + fileFacts(file)),
+        h("p", {}, span + timecode + fileFacts(file)),
       ),
       button("Previous", step(-1), {
         ...plain,
@@ -102,9 +104,14 @@ function fill(hit, concept, signal) {
         symbol: "tag",
         title: "Teach a concept from this",
       }),
-      isVideo && h("a", { class: "button", href: timeline }, icon("film"), "Timeline"),
+      plays && h("a", { class: "button", href: timeline }, icon("film"), "Timeline"),
     ),
-    h("aside", {}, tagPanel(hit.id, concept, signal)),
+    h(
+      "aside",
+      {},
+      file.kind !== "sound" && tagPanel(hit.id, concept, shown.showRegion, signal),
+      fileDetails(file),
+    ),
   );
   put(dialog, body);
   body.focus();
