@@ -45,9 +45,8 @@ from cotag.library.store.filters import count_undated
 from cotag.library.store.lists import sizes
 from cotag.library.store.settings import MODEL
 from cotag.library.vocabulary import Source, read_change
-from cotag.metadata.records import Metadata, SidecarTemplate
 from cotag.media.walk import canonical
-from cotag.metadata.records import Metadata
+from cotag.metadata.records import Metadata, SidecarTemplate
 from cotag.progress import Progress, silent
 
 if TYPE_CHECKING:

@@ -36,10 +36,16 @@ class SpanOut(ApiOutput):
     end: float | None
 
 
+class MatchOut(ApiOutput):
+    source: str
+    snippet: Text
+
+
 class HitOut(SpanOut):
     score: float
     label: bool | None
     timecode: str | None
+    matched: list[MatchOut]
     file: FileOut
 
 

@@ -158,7 +158,7 @@ def test_correct_by_key_and_click_and_undo(page, library):
 
 def test_the_viewer_explains_tags_and_teaches_a_concept(page, library):
     page.goto("/?item=blue0.png")
-    expect(page.get_by_role("heading", name="Why “blue”?")).to_be_visible()
+    expect(page.get_by_role("heading", name="Why")).to_be_visible()
     page.get_by_role("button", name="No: blue").click()
     expect(page.get_by_text("you said no")).to_be_visible()
     page.get_by_role("button", name="Teach", exact=True).click()

@@ -1,17 +1,16 @@
 """The other pages."""
 
 import re
+import threading
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 from scipy.special import logit
 
-from cotag import Library
-from cotag.library.records import Activity
 from cotag.web.app import PAGES
 from tests.library.fakes import write_photo
 from tests.web.browser.looking import card
-from tests.web.serving import serving
 
 
 def test_the_reasons_add_up_to_the_step_from_the_detectors_score(page, library):
@@ -76,28 +75,6 @@ def test_every_page_fits_a_phone_and_shows_names_as_text(page, library, tmp_path
         assert not page.locator("img[src=x]").count()
 
 
-def test_no_results_and_a_missing_file_say_what_to_do(page, library, tmp_path):
-    page.goto("/?q=white")
-    page.get_by_role("link", name="Show the closest items").click()
-    expect(page.locator(".card")).to_have_count(60)
-    path = write_photo(tmp_path / "card" / "gone.png", "purple")
-    library.index([path.parent])
-    path.unlink()
-    page.goto("/?item=gone.png")
-    expect(page.get_by_text("cotag relink OLD NEW")).to_be_visible()
-    page.goto("/library")
-    expect(page.get_by_role("heading", name="Offline")).to_be_visible()
-    expect(page.get_by_text("broken.mov").first).to_be_visible()
-
-
-def test_indexing_shows_its_progress_and_its_end(page, library, monkeypatch):
-    monkeypatch.setattr(library, "activity", lambda: Activity(30, 1200, 600))
-    page.goto("/lists")
-    expect(page.locator("#activity")).to_contain_text("30 of 1,200 files · about 10 min left")
-    monkeypatch.setattr(library, "activity", lambda: None)
-    expect(page.locator("#activity")).to_contain_text("Indexing has ended")
-
-
 def test_the_api_viewer_tries_a_call_and_shows_its_whole_answer(page, library):
     page.goto("/docs")
     page.get_by_text("/api/concepts").first.click()
@@ -105,12 +82,37 @@ def test_the_api_viewer_tries_a_call_and_shows_its_whole_answer(page, library):
     expect(page.locator(".live-responses-table")).to_contain_text(library.concepts()[-1].name)
 
 
-def test_an_empty_library_says_what_to_do_and_fills_by_itself(browser, fill, tmp_path):
-    with Library(tmp_path / "new") as library, serving(library, ["archive.example"]) as link:
-        page = browser.new_page()
-        page.goto(link)
-        expect(page.get_by_text("cotag index FOLDER")).to_be_visible()
-        assert "token" not in page.url
-        fill(library)
-        expect(page.locator(".card").first).to_be_visible()
-        page.close()
+def test_a_long_export_shows_its_progress_and_is_cancelled(page, monkeypatch):
+    cancelled = threading.Event()
+
+    def endless(*_, progress, cancel, **options):
+        progress("Writing", 1, 4)
+        if cancel.wait(60):
+            cancelled.set()
+
+    monkeypatch.setattr("cotag.web.routes.exports.export", endless)
+    page.goto("/library")
+    page.get_by_role("button", name="Export").click()
+    page.get_by_role("button", name="Download").click()
+    expect(page.get_by_label("Exported")).to_have_attribute("value", "0.25")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("status")).to_contain_text("cancelled")
+    assert cancelled.wait(30)
+
+
+def test_a_region_is_outlined_and_concepts_link_to_search_and_graph(page, library, monkeypatch):
+    region = ((False, True), (False, False))
+    why = replace(library.explain("red0.png", "red"), region=region)
+    monkeypatch.setattr(library, "explain", lambda id, concept: why)
+    page.goto("/?item=red0.png")
+    expect(page.get_by_text(why.sentence)).to_be_visible()
+    outline = page.locator(".player .region path")
+    box = outline.evaluate(
+        "path => { const b = path.getBBox(); return [b.x, b.y, b.width, b.height] }"
+    )
+    width, height = page.locator(".player .region").get_attribute("viewBox").split()[2:]
+    assert box == [int(width) / 2, 0, int(width) / 2, int(height) / 2]
+    reasons = page.get_by_label("Explanation")
+    expect(reasons.get_by_role("link", name="red", exact=True)).to_have_attribute("href", "/?q=red")
+    reasons.get_by_label("The graph around “red”").click()
+    expect(page.get_by_text("correlation of two concepts")).to_be_visible()

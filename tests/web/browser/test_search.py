@@ -97,7 +97,7 @@ def test_a_bad_value_gets_a_message_at_its_field(page, library, refusals):
 
 def test_a_bad_filter_in_the_address_does_not_stick(page, refusals):
     page.goto("/?q=red&since=20199-01-01")
-    expect(page.locator(".field", has_text="Recorded from")).to_contain_text("is not valid")
+    expect(page.locator(".field", has_text="Recorded from")).to_contain_text("is not a date")
     page.get_by_role("combobox", name="Search").fill("blue")
     page.keyboard.press("Enter")
     expect(page.locator(".card").first).to_be_visible()
@@ -161,3 +161,18 @@ def test_closing_the_viewer_leaves_the_keys_on_the_hit_seen_last(page):
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(links.nth(1)).to_be_focused()
+
+
+def test_filters_offer_the_librarys_folders_and_take_a_name(page, library, tmp_path, refusals):
+    folder = write_photo(tmp_path / "Photos" / "2019" / "mine.png", "red", 999).parent
+    library.index([folder.parent])
+    page.goto("/?q=red")
+    expect(page.get_by_text("exclude with NOT")).to_be_visible()
+    page.get_by_role("button", name="Filters").click()
+    expect(page.locator(f'#offered-folders [value="{folder.parent}"]')).to_have_text("1 file")
+    page.get_by_label("Folder").fill("photos")
+    page.keyboard.press("Enter")
+    expect(page.locator(".card")).to_have_count(1)
+    page.get_by_label("Folder").fill("Films")
+    page.keyboard.press("Enter")
+    expect(page.locator(".field .problem")).to_have_text('the library has no folder "Films"')

@@ -1,6 +1,8 @@
 """Finding items, and reading what the library knows of them."""
 
+from bisect import bisect
 from collections import Counter
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +10,20 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from cotag.extractors.passages import Word
 from cotag.library.records import Activity, Explanation
 from cotag.metadata.records import Metadata
 from cotag.web.inputs import MAX_NUMBER, Id, Name, Number, PageSize, SearchIn, Served, Uploaded
-from cotag.web.outputs import ApiOutput, FileOut, HitOut, InfoOut, ItemOut, TaggedSpanOut, Text
+from cotag.web.outputs import (
+    ApiOutput,
+    FileOut,
+    HitOut,
+    InfoOut,
+    ItemOut,
+    SpanOut,
+    TaggedSpanOut,
+    Text,
+)
 
 MAX_STRIPS = 50
 MAX_OFFERS = 2000
@@ -37,6 +49,12 @@ class FacetsOut(ApiOutput):
     places: dict[str, int]
     cameras: dict[Text, int]
     years: list[int]
+
+
+class SentenceOut(SpanOut):
+    text: Text
+    language: str | None
+    words: list[Word]
 
 
 class ContentsOut(ApiOutput):
@@ -98,6 +116,18 @@ def contents(library: Served, number: Number) -> ContentsOut:
     """A file with its items in order of time."""
     found = {"file": library.file(number), "items": list(library.items(number))}
     return ContentsOut.model_validate(found)
+
+
+@router.get("/files/{number}/transcript")
+def transcript(library: Served, number: Number) -> list[SentenceOut]:
+    """What is said in a file. Each sentence has the id of the item that it begins in."""
+    sentences = library.transcript(number)
+    items = list(library.items(number)) if sentences else []
+    cuts = [item.start or 0 for item in items[1:]]
+    return [
+        SentenceOut(**asdict(each), id=items[bisect(cuts, each.start or 0)].id)
+        for each in sentences
+    ]
 
 
 @router.get("/files/{number}/metadata")

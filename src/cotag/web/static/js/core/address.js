@@ -1,5 +1,6 @@
 // The address holds all state, so that Back, reloading and bookmarks work.
 
+export const NO_ITEM = { item: null, from: null };
 let listener;
 
 /** A path with a query. Empty values are left out, and a list repeats its name. */
@@ -19,7 +20,24 @@ export function amended(changes) {
 
 /** The address of the page itself, whichever item is open in it. */
 export function pageAddress() {
-  return amended({ item: null });
+  return amended(NO_ITEM);
+}
+
+/** The parameters that open a hit. Sentences in one item share its id, so they add their start. */
+export function itemParams({ id, start, matched = [] }) {
+  const timedWords = matched.some(({ source }) => source === "said" || source === "text");
+  return { item: id, from: timedWords ? start : null };
+}
+
+/** What tells a hit from the others of its page. */
+export function keyOf(hit) {
+  return address("", itemParams(hit));
+}
+
+/** The same for the hit that the address opens, or "" if it opens none. */
+export function openKey() {
+  const params = new URLSearchParams(location.search);
+  return address("", { item: params.get("item"), from: params.get("from") });
 }
 
 /** With `stay` the page keeps its place. With `shown` it shows the new address already. */

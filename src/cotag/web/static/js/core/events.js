@@ -1,7 +1,7 @@
 // News for the parts of a page, which do not know of each other:
 //   labelled   { id, concept, value }  a label or a concept was added or taken back
 //   collected  its entries             the active list changed
-//   viewing    { id }                  an item was opened in the viewer
+//   viewing    the hit's key           an item was opened in the viewer
 //   indexing   its state               the server was asked about indexing
 //   grown      { ended }               items have come or gone
 //   connected  true or false           the server is back, or has stopped answering

@@ -1,6 +1,6 @@
 // Where each page was left, so that Back, Forward and reloading return there. Each tab has its own.
 
-import { amended } from "./address.js";
+import { NO_ITEM, amended } from "./address.js";
 
 let key;
 let notes = {};
@@ -15,7 +15,7 @@ export function place() {
 
 export function enterPlace(returning) {
   // Less likely items only lengthen a page.
-  key = `place ${amended({ item: null, all: null })}`;
+  key = `place ${amended({ ...NO_ITEM, all: null })}`;
   notes = (returning && JSON.parse(sessionStorage.getItem(key))) || {};
 }
 

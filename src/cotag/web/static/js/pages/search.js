@@ -1,6 +1,6 @@
 // Search results, or with no query the whole library.
 
-import { address, amended, go, refresh } from "../core/address.js";
+import { NO_ITEM, address, amended, go, refresh } from "../core/address.js";
 import { get, thumbnail, url } from "../core/api.js";
 import { button, h, heading, toggle } from "../core/dom.js";
 import { hear } from "../core/events.js";
@@ -13,6 +13,7 @@ import { lexicon } from "../parts/lexicon.js";
 import { emptyLibrary, notice } from "../parts/notice.js";
 
 const OPERATOR = /\b(AND|OR|NOT)\b/;
+const PREFIX = /\b(shows|said|text|name|keyword|place):/i;
 const SYNTAX = {
   "beach AND dog": "both",
   "cat OR dog": "either",
@@ -38,7 +39,8 @@ export async function searchPage(params, signal) {
 
   if (!hits.length) hear("grown", refresh, signal);
   const ranked = Boolean(q || like || picture);
-  const freeText = q && !concept && !OPERATOR.test(q) && q.length <= MAX_NAME_LENGTH && q;
+  const freeText =
+    q && !concept && !OPERATOR.test(q) && !PREFIX.test(q) && q.length <= MAX_NAME_LENGTH && q;
   const { panel, opener, active, blamed } = filters(params, refusal);
   const load = async (offset, top) => (await get("search", { ...search, offset, top })).hits;
   const canRankAll = Boolean(q) && !search.all;
@@ -47,7 +49,7 @@ export async function searchPage(params, signal) {
       canRankAll &&
       h(
         "a",
-        { href: amended({ all: true, item: null }), "data-stay": true },
+        { href: amended({ all: true, ...NO_ITEM }), "data-stay": true },
         "Show less likely items",
       ),
     load,
@@ -92,7 +94,9 @@ function describe({ q, like, picture, all, raw }, concept) {
     ? h("a", { href: address("/graph", { concept }) }, `Concept “${concept}”`)
     : OPERATOR.test(q)
       ? "Combined search"
-      : "Free text";
+      : PREFIX.test(q)
+        ? "One source"
+        : "Free text";
   return [
     q,
     [
@@ -127,7 +131,7 @@ async function suggestions() {
   const chip = ({ name, tagged }) =>
     h(
       "a",
-      { class: "chip", href: amended({ q: name, item: null }) },
+      { class: "chip", href: amended({ q: name, ...NO_ITEM }) },
       name,
       h("small", {}, tagged.toLocaleString("en")),
     );

@@ -1,4 +1,4 @@
-// One video: the player, its timeline and its shots.
+// One video: the player, its transcript, its timeline and its shots.
 
 import { get } from "../core/api.js";
 import { h, heading } from "../core/dom.js";
@@ -8,6 +8,7 @@ import { bindKeys } from "../core/keys.js";
 import { grid } from "../parts/grid.js";
 import { stage } from "../parts/stage.js";
 import { timeline } from "../parts/strips.js";
+import { transcript } from "../parts/transcript.js";
 
 const CAPTION_TAGS = 3;
 
@@ -15,9 +16,12 @@ export async function videoPage(params, signal) {
   const path = `files/${Number(params.get("file"))}`;
   const { file, items } = await get(path);
   const start = Number(params.get("at")) || 0;
-  const strips = await timeline(file, items, (time) => shown.seek?.(time), signal);
+  const seek = (time) => shown.seek?.(time);
+  const strips = file.kind === "video" && (await timeline(file, items, seek, signal));
+  const words = transcript(file, seek, signal);
+  const onTime = (time) => [strips, words].forEach(({ showTime }) => showTime?.(time));
   const { id } = items.find(({ end }) => end > start) ?? items[0];
-  const shown = stage({ id, file, start }, { autoplay: false, onTime: strips.showTime, signal });
+  const shown = stage({ id, file, start }, { autoplay: false, onTime, signal });
   bindKeys(document, shown.keys, signal);
   hear("viewing", () => shown.pause?.(), signal);
 
@@ -33,9 +37,9 @@ export async function videoPage(params, signal) {
       fileName(file),
       `${clock(file.duration)} · ${count(items.length, "item")} · ${fileFacts(file)}`,
     ),
-    shown.element,
+    h("div", { class: "screen" }, shown.element, words.element),
     strips.element,
-    await grid(hits, { onLabel: recaption, signal }),
+    strips && (await grid(hits, { onLabel: recaption, signal })),
   );
 }
 

@@ -32,14 +32,15 @@ const ACTIONS = [
   { key: "c", label: "Collect", symbol: "collect", run: toggleCollected, pressed: isCollected },
 ];
 
-/** Yes and no need a concept to be about. */
-function available(concept) {
-  return ACTIONS.filter(({ judges }) => concept || !judges);
+/** Yes and no need a concept to be about, and all but collecting needs a picture. */
+function available({ file }, concept) {
+  const applies = ({ key, judges }) => (file.kind === "sound" ? key === "c" : concept || !judges);
+  return ACTIONS.filter(applies);
 }
 
 /** The buttons, and a function that brings their pressed state up to date. */
 export function actionButtons(hit, concept, options) {
-  const actions = available(concept);
+  const actions = available(hit, concept);
   const buttons = actions.map(({ key, label, symbol, run }) =>
     button(label, () => run(hit, concept), {
       symbol,
@@ -55,6 +56,7 @@ export function actionButtons(hit, concept, options) {
 }
 
 export function actionKeys(currentHit, concept) {
-  const pairs = available(concept).map(({ key, run }) => [key, () => run(currentHit(), concept)]);
-  return Object.fromEntries(pairs);
+  const attempt = (action) => () =>
+    available(currentHit(), concept).includes(action) && action.run(currentHit(), concept);
+  return Object.fromEntries(ACTIONS.map((action) => [action.key, attempt(action)]));
 }

@@ -1,10 +1,11 @@
 // One hit in a grid.
 
-import { amended } from "../core/address.js";
+import { amended, itemParams } from "../core/address.js";
 import { thumbnail } from "../core/api.js";
 import { h, icon } from "../core/dom.js";
 import { clock, fileName, length, percent } from "../core/format.js";
 import { actionButtons } from "./actions.js";
+import { snippets } from "./snippets.js";
 
 export function offlineBadge() {
   return h("span", { class: "badge offline" }, icon("warning"), "Offline");
@@ -19,7 +20,7 @@ export function card(hit, { concept, scored }) {
   const name = h("span", { class: "name" });
   const link = h(
     "a",
-    { href: amended({ item: hit.id }), tabindex: -1, title: file.id },
+    { href: amended(itemParams(hit)), tabindex: -1, title: file.id },
     h(
       "span",
       { class: "picture" },
@@ -40,6 +41,7 @@ export function card(hit, { concept, scored }) {
       plays && h("span", { class: "time" }, clock(hit.start)),
       score,
     ),
+    snippets(hit),
   );
   const tools = h("div", { class: "actions" }, actions.buttons);
   const element = h("li", { class: "card", "data-id": hit.id }, link, tools);

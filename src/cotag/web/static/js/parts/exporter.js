@@ -20,6 +20,11 @@ const DATA = [
   ["labels", "Labels", "Your yes and no answers"],
   ["trec", "TREC run", "For trec_eval"],
 ];
+const TRANSCRIPTS = [
+  ["srt", "SubRip", "Subtitles for any editor"],
+  ["transcript-vtt", "WebVTT subtitles", "Subtitles for the web"],
+  ["txt", "Plain text", "To read and quote"],
+];
 const ENDLESS_TOP = 50;
 const POLL_MS = 250;
 
@@ -99,6 +104,7 @@ function openExporter(what, selection) {
     { title: `Export ${what}`, verb: "Download", act, done: report },
     group("Timelines", TIMELINES),
     group("Tags and data", DATA),
+    group("Transcripts", TRANSCRIPTS),
     h(
       "div",
       { class: "fields" },

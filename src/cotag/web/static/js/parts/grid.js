@@ -1,5 +1,6 @@
 // A grid of hits that loads as it is scrolled, follows corrections, and is one stop for Tab.
 
+import { keyOf, openKey } from "../core/address.js";
 import { h, put } from "../core/dom.js";
 import { hear } from "../core/events.js";
 import { bindKeys } from "../core/keys.js";
@@ -28,13 +29,13 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
   // Each load continues where the one before ended.
   const inTurn = turns();
 
-  const indexOf = (id) => cards.findIndex(({ hit }) => hit.id === id);
+  const indexOf = (key) => cards.findIndex(({ hit }) => keyOf(hit) === key);
   const columns = () => getComputedStyle(list).gridTemplateColumns.split(" ").length;
 
   function append(hits) {
-    const shown = new Set(cards.map(({ hit }) => hit.id));
+    const shown = new Set(cards.map(({ hit }) => keyOf(hit)));
     const added = hits
-      .filter(({ id }) => !shown.has(id))
+      .filter((hit) => !shown.has(keyOf(hit)))
       .map((hit) => card(hit, { concept, scored }));
     list.append(...added.map(({ element }) => element));
     cards.push(...added);
@@ -58,9 +59,9 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
     const hits = await load(0, top);
     [offset, ended] = [hits.length, hits.length < top];
     for (const { element } of cards.splice(lastKept() + 1)) element.remove();
-    const scores = new Map(hits.map(({ id, score }) => [id, score]));
+    const scores = new Map(hits.map((hit) => [keyOf(hit), hit.score]));
     for (const { hit, update } of cards) {
-      hit.score = scores.get(hit.id) ?? hit.score;
+      hit.score = scores.get(keyOf(hit)) ?? hit.score;
       update();
     }
     append(hits);
@@ -98,7 +99,7 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
     while (cards.length < lengthLeft && !ended && !signal.aborted) {
       await more(Math.min(lengthLeft - cards.length + PAGE, MAX_RERANKED));
     }
-    const open = new URLSearchParams(location.search).get("item");
+    const open = openKey();
     while (open && indexOf(open) < 0 && cards.length < MAX_RERANKED && !ended) await more(4 * PAGE);
     select(Math.min(indexLeft, cards.length - 1));
   }
@@ -110,7 +111,7 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
   await resume();
 
   list.addEventListener("focusin", (event) =>
-    select(indexOf(event.target.closest("li").dataset.id)),
+    select(cards.findIndex(({ element }) => element.contains(event.target))),
   );
   bindKeys(list, {
     ArrowLeft: () => focus(current - 1),
@@ -121,7 +122,7 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
     End: () => focus(cards.length),
     ...actionKeys(() => cards[current].hit, concept),
   });
-  hear("viewing", ({ id }) => select(indexOf(id)), signal);
+  hear("viewing", (key) => select(indexOf(key)), signal);
   if (load) hear("grown", () => inTurn(grow), signal);
   hear("collected", () => cards.forEach(({ update }) => update()), signal);
   hear(
@@ -129,15 +130,17 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
     async (change) => {
       await onLabel?.().then(() => cards.forEach(({ update }) => update()));
       if (!concept || change.concept !== concept) return;
-      const judged = cards[indexOf(change.id)];
-      if (judged) judged.hit.label = change.value;
-      judged?.update();
-      inTurn(() => rerank(() => Math.max(indexOf(change.id), current)));
+      const judged = cards.filter(({ hit }) => hit.id === change.id);
+      for (const { hit, update } of judged) {
+        hit.label = change.value;
+        update();
+      }
+      inTurn(() => rerank(() => Math.max(cards.indexOf(judged.at(-1)), current)));
     },
     signal,
   );
   signal.addEventListener("abort", () => nearFoot.disconnect());
   const hits = () => cards.map(({ hit }) => hit);
-  browse({ concept, hits, leave: (id) => focus(indexOf(id)) }, signal);
+  browse({ concept, hits, leave: (key) => focus(indexOf(key)) }, signal);
   return h("div", {}, list, foot);
 }

@@ -1,6 +1,6 @@
 // The search box, which completes the term after the last AND, OR or NOT.
 
-import { address, amended, go } from "../core/address.js";
+import { NO_ITEM, address, amended, go } from "../core/address.js";
 import { count } from "../core/format.js";
 import { h, put } from "../core/dom.js";
 import { presentFilters } from "./filters.js";
@@ -57,7 +57,7 @@ export function searchBox(form) {
       like: null,
       picture: null,
       all: null,
-      item: null,
+      ...NO_ITEM,
       ...presentFilters(),
     };
     input.blur();

@@ -1,6 +1,6 @@
 // The item that the address names, over the page: watch it, judge it, and step to its neighbours.
 
-import { address, amended, go, pageAddress } from "../core/address.js";
+import { address, amended, go, itemParams, keyOf, openKey, pageAddress } from "../core/address.js";
 import { get } from "../core/api.js";
 import { openDialog } from "../core/dialog.js";
 import { button, h, icon, put } from "../core/dom.js";
@@ -13,11 +13,12 @@ import { fileDetails } from "./file-details.js";
 import { showHelp } from "./help.js";
 import { stage } from "./stage.js";
 import { tagPanel } from "./tags.js";
+import { transcript } from "./transcript.js";
 
 const NO_PAGE = { hits: () => [] };
 let page = NO_PAGE;
 let dialog;
-let shownId;
+let shownKey;
 let life = new AbortController();
 
 /** Tell the viewer of a page's hits, their concept, and how to `leave` the focus on closing. */
@@ -33,11 +34,11 @@ export async function showItem(id) {
   if (!id) return dialog?.close();
   life = new AbortController();
   const { signal } = life;
-  const listed = page.hits().find((hit) => hit.id === id);
+  const listed = page.hits().find((hit) => keyOf(hit) === openKey());
   const hit = listed ?? (await get("item", { id }));
   if (signal.aborted) return;
-  shownId = id;
-  announce("viewing", { id });
+  shownKey = openKey();
+  announce("viewing", shownKey);
   if (!dialog?.open) {
     dialog = openDialog("Item", "viewer");
     dialog.addEventListener("close", onClose.bind(null, page));
@@ -47,7 +48,7 @@ export async function showItem(id) {
 
 function onClose(openedOn) {
   if (dialog.open) return;
-  if (page === openedOn) page.leave?.(shownId);
+  if (page === openedOn) page.leave?.(shownKey);
   if (!new URLSearchParams(location.search).has("item")) return;
   if (history.state?.from === pageAddress()) history.back();
   else go(pageAddress(), { replace: true });
@@ -55,13 +56,15 @@ function onClose(openedOn) {
 
 function fill(hit, concept, signal) {
   const neighbour = (step) => {
-    const index = page.hits().findIndex(({ id }) => id === hit.id);
+    const index = page.hits().findIndex((other) => keyOf(other) === keyOf(hit));
     return index < 0 ? undefined : page.hits()[index + step];
   };
   const step = (by) => () =>
-    neighbour(by) && go(amended({ item: neighbour(by).id }), { replace: true });
+    neighbour(by) && go(amended(itemParams(neighbour(by))), { replace: true });
   const plain = { look: "quiet", bare: true, "data-repeats": true };
-  const shown = stage(hit, { signal });
+  const words =
+    hit.file.kind !== "photo" && transcript(hit.file, (time) => shown.seek?.(time), signal);
+  const shown = stage(hit, { onTime: words.showTime, signal });
   const actions = actionButtons(hit, concept);
   const { file } = hit;
   const plays = file.kind !== "photo";
@@ -100,15 +103,17 @@ function fill(hit, concept, signal) {
       {},
       concept && h("span", { class: "question" }, `“${concept}”?`),
       actions.buttons,
-      button("Teach", () => teach("", [hit.id]), {
-        symbol: "tag",
-        title: "Teach a concept from this",
-      }),
+      file.kind !== "sound" &&
+        button("Teach", () => teach("", [hit.id]), {
+          symbol: "tag",
+          title: "Teach a concept from this",
+        }),
       plays && h("a", { class: "button", href: timeline }, icon("film"), "Timeline"),
     ),
     h(
       "aside",
       {},
+      words.element,
       file.kind !== "sound" && tagPanel(hit.id, concept, shown.showRegion, signal),
       fileDetails(file),
     ),
