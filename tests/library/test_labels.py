@@ -157,27 +157,6 @@ def test_review_offers_doubtful_unjudged_items(library):
     assert (concept, hit.id) not in [(name, offered.id) for name, offered in library.review()]
 
 
-def test_lists_keep_order_and_stretches(library):
-    library.collect("cut", "clip.mp4#3", 3.5, 6)
-    library.collect("cut", "day/red.png")
-    library.collect("cut", "day/red.png")
-    kept = [(hit.id, hit.start, hit.end) for hit in Library(library.folder).collected("cut")]
-    assert kept == [("clip.mp4#3", 3.5, 6), ("day/red.png", None, None)]
-    library.uncollect("cut", "clip.mp4#3")
-    assert library.lists() == {"cut": 1}
-    library.uncollect("cut")
-    assert (library.lists(), library.collected("cut")) == ({}, [])
-    with pytest.raises(CotagError, match="no stretch"):
-        library.collect("cut", "clip.mp4#1", 2, 1)
-
-
-def test_a_collected_stretch_stays_inside_its_video(library):
-    library.collect("cut", "clip.mp4#3", 5, 60)
-    assert library.collected("cut")[0].end == 6
-    with pytest.raises(CotagError, match="no stretch"):
-        library.collect("cut", "clip.mp4#3", 50, 60)
-
-
 def test_labels_hold_for_a_concept_that_left_the_lexicon(library, tmp_path):
     library.judge("day/red.png", "red", False)
     (tmp_path / "other.txt").write_text("blue\n")

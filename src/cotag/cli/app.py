@@ -12,8 +12,8 @@ from cotag.errors import CotagError
 from cotag.interrupts import keeping_interrupts
 
 COMMANDS = (
-    "demo", "index", "search", "label", "export", "info", "remove", "relink", "serve", "shots",
-    "refine", "eval", "graph", "train", "detect", "study",
+    "demo", "index", "search", "label", "list", "export", "info", "remove", "relink",
+    "serve", "shots", "refine", "eval", "graph", "train", "detect", "study",
 )  # fmt: skip
 INTERRUPTED = 130
 

@@ -5,10 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from cotag.progress import Progress
+
+if TYPE_CHECKING:
+    from cotag.library.library import Library
+    from cotag.library.records import Hit
 
 library_option = click.option(
     "--library",
@@ -28,6 +33,31 @@ def printable(text: str) -> str:
 def say(message: str) -> None:
     """Write a message to standard error, which leaves standard output to the results."""
     print(printable(message), file=sys.stderr)
+
+
+def print_line(text: str) -> None:
+    """Write one line of results, whatever the names in it hold."""
+    print(printable(text).replace("\n", "\\n"))
+
+
+def located(hit: "Hit") -> str:
+    """A hit's id, times and path."""
+    times = "" if hit.start is None else f"  {clock(hit.start)}–{clock(hit.end or 0)}"
+    times += f"  TC {hit.timecode}" if hit.timecode else ""
+    return f"{hit.id}{times}  {hit.path}"
+
+
+def clock(seconds: float) -> str:
+    """A time as `0:01:15.5`."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    return f"{minutes // 60}:{minutes % 60:02}:{tenths / 10:04.1f}"
+
+
+def open_library(folder: Path | None) -> "Library":
+    """The library that `--library` names, which must exist."""
+    from cotag.library.library import Library
+
+    return Library(folder, create=False)
 
 
 @contextmanager

@@ -61,14 +61,13 @@ def command(
         print(json.dumps(listed, indent=2, default=str))
     else:
         for hit in hits:
-            times = "" if hit.start is None else f"  {_clock(hit.start)}–{_clock(hit.end or 0)}"
-            times += f"  TC {hit.timecode}" if hit.timecode else ""
             judged = {None: "", True: "  (judged yes)", False: "  (judged no)"}[hit.label]
             line = f"{hit.score:.2f}  {hit.id}{times}  {hit.path}{judged}"
             print(console.printable(line).replace("\n", "\\n"))
             for match in hit.matched:
                 if match.source != "shows":
                     print(console.printable(f"      {match.source}: {match.snippet}"))
+            console.print_line(f"{hit.score:.2f}  {console.located(hit)}{judged}")
     for disk in sorted({hit.file.disk for hit in hits if not hit.file.online}):
         console.say(f"Some hits are offline: they need {disk}")
     if undated:
@@ -76,8 +75,3 @@ def command(
     if not hits:
         hint = "" if all or not query else " --all ranks everything anyway."
         console.say(f"Nothing in the library matches.{hint}")
-
-
-def _clock(seconds: float) -> str:
-    minutes, tenths = divmod(round(seconds * 10), 600)
-    return f"{minutes // 60}:{minutes % 60:02}:{tenths / 10:04.1f}"

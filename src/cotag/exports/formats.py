@@ -45,6 +45,7 @@ XMP = FileKind("an XMP sidecar", rb"(?s)[^<]{0,64}<.*r\0?d\0?f|\s*\Z", (".xmp",)
 FORMATS = {
     "scores": ExportFormat("tables.write_scores", ".csv"),
     "labels": ExportFormat("tables.write_labels", ".csv"),
+    "lists": ExportFormat("tables.write_lists", ".csv"),
     "csv": ExportFormat("tables.write_csv", ".csv"),
     "json": ExportFormat("tables.write_json", ".json", JSON),
     "trec": ExportFormat("tables.write_trec", ".txt"),

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
+from cotag.errors import CotagError
 from cotag.exports.job import ExportedItem, ExportJob
 from cotag.library.records import Filters, Hit
 from cotag.library.search.query import parse, search_terms
@@ -130,6 +131,15 @@ def _rejected(job: ExportJob, labels: pl.DataFrame) -> pl.Series:
     if noes.any() and of_files != Filters():
         noes &= _within(labels, job.library.search(filters=of_files, top=None))
     return noes
+
+
+def write_lists(job: ExportJob, out: Path) -> Iterator[Path]:
+    """All lists or one, as `cotag list import` reads them into this library or another."""
+    if job.is_search:
+        raise CotagError("the lists format holds lists, not a search; name one with --list")
+    lists, name = job.library.list_table(), job.collection
+    write_frame(lists if name is None else lists.filter(lists["list"] == name), job.safe(out))
+    yield out
 
 
 def write_trec(job: ExportJob, out: Path) -> Iterator[Path]:

@@ -29,6 +29,8 @@ from cotag.library.records import (
     IndexReport,
     Info,
     LabelReport,
+    ListEntry,
+    ListReport,
     MediaFile,
     TaggedItem,
 )
@@ -38,11 +40,11 @@ from cotag.library.search.query import SearchTerm, parse
 from cotag.library.search.searching import SearchRequest
 from cotag.library.search.transcripts import transcript
 from cotag.library.store import files, items, lock, metadata, places
+from cotag.library.store import lists as stored_lists
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.database import DERIVED, NotFound, Store, library_folder
 from cotag.library.store.derived import Derived
 from cotag.library.store.filters import count_undated
-from cotag.library.store.lists import sizes
 from cotag.library.store.settings import MODEL
 from cotag.library.vocabulary import Source, read_change
 from cotag.media.walk import canonical
@@ -348,24 +350,64 @@ class Library:
             return label_table(self._store, snapshot.vocabulary)
 
     def lists(self) -> dict[str, int]:
-        """The collected lists and their lengths."""
-        return sizes(self._store)
+        """The lists and their lengths, oldest first."""
+        return stored_lists.sizes(self._store)
 
-    def collected(self, name: str) -> list[Hit]:
-        """A list's entries, in the order they were added."""
+    def create_list(self, name: str) -> None:
+        """Make an empty list, unless there is one of this name."""
+        lists.create(self._store, name)
+
+    def rename_list(self, name: str, new: str) -> None:
+        """Give a list a name that no other has."""
+        lists.rename(self._store, name, new)
+
+    def collected(self, name: str) -> list[ListEntry]:
+        """A list's entries, in its order."""
         with self._snapshot() as snapshot:
-            return list(lists.entries(snapshot.catalogue, name).values())
+            return lists.entries(snapshot.catalogue, name)
+
+    def entries_for(self, name: str, hits: Iterable[Hit]) -> list[int | None]:
+        """For each hit, the entry that it was collected as, or None if it is not on the list."""
+        return lists.entries_for(self._store, name, hits)
 
     def collect(
         self, name: str, id: str, start: float | None = None, end: float | None = None
-    ) -> None:
-        """Add an item to a list, or with `start` and `end` that stretch of its video."""
-        lists.add(self._store, name, id, start, end)
+    ) -> int:
+        """Add an item to a list, or with `start` and `end` that stretch; return the entry."""
+        return lists.add(self._store, name, id, start, end)
 
-    def uncollect(self, name: str, id: str | None = None) -> None:
-        """Take an entry off a list, or without an id delete the list."""
-        with self._store.writing(), self._snapshot() as snapshot:
-            lists.drop(snapshot.catalogue, name, id)
+    def uncollect(self, name: str, id: str | None = None, *, entry: int | None = None) -> None:
+        """Take one entry off a list, by its number or an item's id; with neither, delete it all."""
+        if entry is not None:
+            lists.drop(self._store, name, entry)
+        elif id is None:
+            stored_lists.delete(self._store, name)
+        else:
+            with self._store.writing(), self._snapshot() as snapshot:
+                lists.drop_item(snapshot.catalogue, name, id)
+
+    def move_entry(self, name: str, entry: int, index: int) -> None:
+        """Put an entry at an index of its list, counted from 0."""
+        lists.move(self._store, name, entry, index)
+
+    def trim_entry(
+        self, name: str, entry: int, start: float | None = None, end: float | None = None
+    ) -> None:
+        """Move an entry's start, its end or both, in seconds from the video's first frame."""
+        lists.trim(self._store, name, entry, start, end)
+
+    def list_table(self) -> "pl.DataFrame":
+        """All lists, in the form that `import_lists` takes whole into any library."""
+        from cotag.library.labels.backups import list_table
+
+        with self._snapshot() as snapshot:
+            return list_table(snapshot.catalogue)
+
+    def import_lists(self, table: Any) -> ListReport:
+        """Add the lists of a file or a frame. Entries that are there already stay as they are."""
+        from cotag.library.labels.backups import import_lists
+
+        return import_lists(self._store, table)
 
     @contextmanager
     def _snapshot(self) -> Iterator[Snapshot]:

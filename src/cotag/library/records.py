@@ -107,6 +107,24 @@ class Hit:
 
 
 @dataclass(frozen=True)
+class ListEntry(Hit):
+    """A hit on a list, with a range of its own."""
+
+    entry: int = field(kw_only=True)
+    """Its number in the library, which stays as the entry is moved or trimmed."""
+
+
+@dataclass(frozen=True)
+class ListReport:
+    """One import of lists."""
+
+    lists: tuple[str, ...]
+    added: int
+    waiting: int
+    """Entries of files that the library lacks. They show once those are indexed."""
+
+
+@dataclass(frozen=True)
 class Tag:
     """A concept that cotag asserts of an item."""
 

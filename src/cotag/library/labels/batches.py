@@ -40,7 +40,7 @@ def add_batch(store: Store, source: str, named: Iterable[tuple[str, list[Label]]
         vocabulary, counts = Vocabulary.of(store), Counter[bool | None]()
         new: dict[str, str] = {}
         for name, judged in named:
-            key = concept_key(_checked(name))
+            key = concept_key(checked_name(name))
             if not vocabulary.named(name) and key not in new:
                 new[key] = " ".join(name.split())
                 labels.add_taught(store, batch, key, new[key])
@@ -64,11 +64,12 @@ def undo(store: Store, batch: int | None) -> LabelReport:
     return LabelReport(found, yes, no, tuple(dropped))
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str, of: str = "concept") -> str:
+    """A name that can be stored, of a concept or a list."""
     if not concept_key(name):
-        raise CotagError("a concept needs a name")
+        raise CotagError(f"a {of} needs a name")
     if name.encode(errors="replace").decode() != name:
         raise CotagError(f"the name {name!r} has bytes that are not UTF-8")
     if len(name) > MAX_NAME:
-        raise CotagError(f'"{name[:40]}…" is over {MAX_NAME} characters, too long for a concept')
+        raise CotagError(f'"{name[:40]}…" is over {MAX_NAME} characters, too long for a {of}')
     return name

@@ -1,7 +1,6 @@
 """Labels in and out of a library, as tables."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,21 +10,19 @@ import numpy as np
 import polars as pl
 
 from cotag.errors import CotagError
+from cotag.library.labels.backups import STRETCH, named_stretches, row_stretches, stretch_frame
 from cotag.library.labels.batches import add_batch
 from cotag.library.records import LabelReport
 from cotag.library.store import items
 from cotag.library.store import labels as stored
 from cotag.library.store.database import Store
-from cotag.library.store.labels import Label, NamedStretch, Stretch
+from cotag.library.store.labels import Label, Stretch
 from cotag.library.vocabulary import Vocabulary
-from cotag.tables.align import ABSENT, id_positions, some
+from cotag.tables.align import some
 from cotag.tables.labels import as_labels, label_values
-from cotag.tables.sheet import Sheet, role_of
+from cotag.tables.sheet import Sheet
 from cotag.tables.sources import as_sheet
 from cotag.tables.table import LabelTable
-
-FINGERPRINT = re.compile("[0-9a-f]{32}")
-STRETCH = {"fingerprint": pl.String, "start": pl.Float64, "end": pl.Float64}
 
 
 def import_labels(store: Store, given: Any) -> LabelReport:
@@ -37,7 +34,7 @@ def import_labels(store: Store, given: Any) -> LabelReport:
     table = as_labels(sheet or given)
     if not (table.has_ids and table.has_names):
         raise CotagError(f'{table.source} needs an "id" column, and the names of its concepts')
-    stretches = _stretches(store, table.ids)
+    stretches = named_stretches(store, table.ids)
     unknown = [id for id, stretch in zip(table.ids, stretches, strict=True) if not stretch]
     if len(unknown) == len(stretches):
         known = items.some_ids(store, 2)
@@ -60,7 +57,9 @@ def label_table(store: Store, vocabulary: Vocabulary) -> pl.DataFrame:
     labelled = stored.stretches_labelled(store)
     return (
         labels.drop_nulls("label")
-        .join(_frame(labelled), list(STRETCH), "left", nulls_equal=True, maintain_order="left")
+        .join(
+            stretch_frame(labelled), list(STRETCH), "left", nulls_equal=True, maintain_order="left"
+        )
         .with_columns(
             pl.col("id").fill_null(pl.concat_str(*STRETCH, separator=" ", ignore_nulls=True)),
             pl.col("concept").replace(names),
@@ -82,46 +81,16 @@ def _by_concept(
 
 def _exported(store: Store, sheet: Sheet) -> list[tuple[str, list[Label]]]:
     """Cotag's own export. Its rows hold whatever the ids; one added by hand has only an id."""
-    cells = {role_of(column.name): column for column in sheet.frame}
-    times = sheet.numbers([cells["start"].name, cells["end"].name]).cast(pl.Float64).fill_nan(None)
-    ids = cells.get("id", cells["fingerprint"]).cast(pl.String).fill_null("")
+    names, values = (sheet.column(role) for role in ("concept", "label"))
+    assert names is not None
+    assert values is not None
+    labels = label_values(sheet, [values.name])[:, 0].tolist()
     by_concept: dict[str, list[Label]] = defaultdict(list)
-    for index, (name, label, fingerprint, (start, end), item) in enumerate(
-        zip(
-            sheet.text(cells["concept"]),
-            label_values(sheet, [cells["label"].name])[:, 0].tolist(),
-            cells["fingerprint"].cast(pl.String),
-            times.iter_rows(),
-            _stretches(store, ids),
-            strict=True,
-        )
+    for index, (name, label, stretch) in enumerate(
+        zip(sheet.text(names), labels, row_stretches(store, sheet), strict=True)
     ):
-        if fingerprint and not FINGERPRINT.fullmatch(fingerprint):
-            raise CotagError(
-                f'{sheet.place(index)}: "{fingerprint[:40]}" is no fingerprint; '
-                "empty the cell to go by the id"
-            )
-        stretch = (fingerprint, start, end) if fingerprint else item
         if not stretch:
-            raise CotagError(f'{sheet.place(index)}: the library has no item "{ids[index]}"')
-        if (start, end) != (None, None) and not (
-            None not in (start, end) and 0 <= start <= end < np.inf
-        ):
-            raise CotagError(f"{sheet.place(index)}: start and end are no stretch of a video")
+            raise CotagError(f"{sheet.place(index)} has neither an id nor a fingerprint")
         if not math.isnan(label):
             by_concept[name].append((stretch, bool(label)))
     return list(by_concept.items())
-
-
-def _stretches(store: Store, ids: pl.Series) -> list[Stretch | None]:
-    """What each id stands for. A copy of a photo also answers to its own name."""
-    spellings = pl.concat([ids, ids.str.normalize("NFC"), ids.str.normalize("NFD")]).unique()
-    found = _frame(stored.stretches_named(store, spellings.to_list()))
-    stretches = found.select(*STRETCH).rows()
-    return [
-        None if at == ABSENT else stretches[at] for at in id_positions(ids, found["id"]).tolist()
-    ]
-
-
-def _frame(stretches: list[NamedStretch]) -> pl.DataFrame:
-    return pl.DataFrame(stretches, {"id": pl.String, **STRETCH}, orient="row")
