@@ -62,12 +62,10 @@ def command(
     else:
         for hit in hits:
             judged = {None: "", True: "  (judged yes)", False: "  (judged no)"}[hit.label]
-            line = f"{hit.score:.2f}  {hit.id}{times}  {hit.path}{judged}"
-            print(console.printable(line).replace("\n", "\\n"))
+            console.print_line(f"{hit.score:.2f}  {console.located(hit)}{judged}")
             for match in hit.matched:
                 if match.source != "shows":
                     print(console.printable(f"      {match.source}: {match.snippet}"))
-            console.print_line(f"{hit.score:.2f}  {console.located(hit)}{judged}")
     for disk in sorted({hit.file.disk for hit in hits if not hit.file.online}):
         console.say(f"Some hits are offline: they need {disk}")
     if undated:

@@ -86,7 +86,7 @@ class ExportJob:
     def hits(self) -> list[Hit]:
         """The search's hits, or the list's entries."""
         if self.collection is not None:
-            return self.library.collected(self.collection)[: self.top]
+            return list(self.library.collected(self.collection)[: self.top])
         return self.library.search(
             self.query or "",
             like=self.like,
