@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench tagger
+.PHONY: demo test lint docs bench tagger
 
 demo: .venv/has-cotag
 	$(BIN)/cotag demo
@@ -14,6 +14,10 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/has-docs
+	$(BIN)/python -m tools.command_reference
+	$(BIN)/sphinx-build --conf-dir docs --fresh-env --fail-on-warning --quiet . site
 
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)

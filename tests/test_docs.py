@@ -13,6 +13,7 @@ import pytest
 from cotag.cli.app import app
 from cotag.detectors.zero_shot.photos import bundled_photos
 from cotag.library.demo import make_clip
+from tools.command_reference import PAGE, command_reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -28,15 +29,29 @@ def options(command):
     return {name for option in command.params for name in option.opts + option.secondary_opts}
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python", "sh")], ids=lambda page: page.name
-)
-def test_examples_run_in_order(page, tmp_path):
-    (tmp_path / "archive").mkdir()
+def title(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.fixture(scope="module")
+def indexed(tmp_path_factory, cli):
+    """The folder `archive` of the examples, and its library, which is made only once."""
+    folder = tmp_path_factory.mktemp("manual")
+    (folder / "archive").mkdir()
     for photo in bundled_photos():
-        shutil.copy(photo, tmp_path / "archive")
-    for folder in (tmp_path, tmp_path / "archive"):
-        shutil.copy(make_clip(), folder / "clip.mp4")
+        shutil.copy(photo, folder / "archive")
+    shutil.copy(make_clip(), folder / "archive" / "clip.mp4")
+    cli("index", folder / "archive", "--library", folder / "library")
+    return folder
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python", "sh")], ids=title
+)
+def test_examples_run_in_order(page, indexed, tmp_path):
+    (tmp_path / "archive").symlink_to(indexed / "archive")
+    shutil.copy(make_clip(), tmp_path / "clip.mp4")
+    shutil.copytree(indexed / "library", os.environ["COTAG_LIBRARY"])
     script = "\n".join(
         code
         if language == "python"
@@ -55,7 +70,7 @@ def test_examples_run_in_order(page, tmp_path):
     assert "Nothing in the library" not in result.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=title)
 def test_commands_that_cannot_run_here_use_real_options(page):
     for _, code in blocks(page, "bash"):
         for line in re.findall(r"^cotag (.*)", code, re.MULTILINE):
@@ -63,7 +78,7 @@ def test_commands_that_cannot_run_here_use_real_options(page):
             assert {word for word in words if word.startswith("-")} <= options(COMMANDS[name])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=title)
 def test_links_lead_to_files_and_headings(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         linked = page.parent / target if target else page
@@ -73,9 +88,5 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_and_option_is_documented(name):
-    assert f"`cotag {name}" in (ROOT / "docs/reference/commands.md").read_text()
-    pages = "".join(text for page in PAGES if f"cotag {name}" in (text := page.read_text()))
-    for option in COMMANDS[name].params:
-        assert not option.opts[0].startswith("-") or any(flag in pages for flag in option.opts)
+def test_the_page_of_commands_is_their_help():
+    assert PAGE.read_text(encoding="utf-8") == command_reference(), "run `make docs`"

@@ -112,7 +112,7 @@ def read_edges(path: str | os.PathLike[str]) -> EdgeList:
     """Read an edge a line: two concepts and a weight, which is 1 if left out.
 
     A header is optional. Cells are parted by commas, semicolons, tabs, a dash or spaces, and a
-    line that starts with `# ` is a comment.
+    line that starts with `#` and a space is a comment.
 
     Parameters
     ----------

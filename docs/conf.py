@@ -1,0 +1,72 @@
+"""The manual as a site. `make docs` builds it with the repository as Sphinx's source folder."""
+
+import shutil
+
+from docutils import nodes
+from latex2mathml.converter import convert
+from sphinx.application import Sphinx
+from sphinx.writers.html5 import HTML5Translator
+
+project = "cotag"
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+root_doc = "README"
+include_patterns = ["README.md", "CHANGELOG.md", "docs/**", "src/**/CREDITS.md"]
+exclude_patterns = [".*", "site"]
+
+myst_enable_extensions = ["dollarmath"]
+myst_fence_as_directive = ["math"]
+myst_heading_anchors = 4
+suppress_warnings = ["myst.header"]
+
+default_role = "py:obj"
+autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_typehints = "signature"
+python_use_unqualified_type_names = True
+python_maximum_signature_line_length = 90
+napoleon_use_ivar = True
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_title = "cotag"
+html_favicon = "../src/cotag/web/static/logo.svg"
+html_math_renderer = "mathml"
+html_copy_source = html_show_copyright = html_show_sphinx = False
+
+# Here, since a repository host would show a `toctree` in a page as a block of code.
+SIDEBAR = {
+    "Guide": ["docs/guide/start", "docs/guide/*"],
+    "Reference": ["docs/reference/*"],
+    "Methods": ["docs/methods/*", "docs/papers"],
+    "Benchmarks": ["docs/benchmarks/README", "docs/benchmarks/*"],
+    "The project": ["CHANGELOG", "docs/architecture", "src/**/CREDITS"],
+}
+
+
+def add_sidebar(app: Sphinx, page: str, source: list[str]) -> None:
+    """List the pages, in order, on the first one."""
+    if page == root_doc:
+        for caption, pages in SIDEBAR.items():
+            lines = ["```{toctree}", f":caption: {caption}", ":glob:", ":hidden:", *pages, "```"]
+            source[0] += "\n" + "\n".join(lines)
+
+
+def write_equation(page: HTML5Translator, node: nodes.Element) -> None:
+    """Write MathML, which a browser draws with no script and no download."""
+    if isinstance(node, nodes.math_block):
+        equation = convert(node.astext(), display="block")
+        page.body.append(f'<div class="math-wrapper">{equation}</div>')
+    else:
+        page.body.append(convert(node.astext()))
+    raise nodes.SkipNode
+
+
+def add_index(app: Sphinx, error: Exception | None) -> None:
+    """Give the first page the name that web servers look for."""
+    if error is None:
+        shutil.copy(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
+
+
+def setup(app: Sphinx) -> None:
+    app.add_html_math_renderer("mathml", (write_equation, None), (write_equation, None))
+    app.connect("source-read", add_sidebar)
+    app.connect("build-finished", add_index)
