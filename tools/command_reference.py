@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cotag.cli.app import COMMANDS, app
+from cotag.cli.app import app
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference" / "commands.md"
 INTRODUCTION = """\
@@ -14,28 +14,38 @@ INTRODUCTION = """\
 
 # Commands
 
-This is what each command's `--help` says. Results go to standard output, and progress and messages to
-standard error. A command exits with 0 on success, and otherwise names the cause.
+This is what each command's `--help` says. Results go to standard output, and progress and
+messages to standard error. A command exits with 0 on success, and otherwise names the cause.
 """
 
 
 def command_reference() -> str:
     """The page, as Markdown."""
-    root = click.Context(app, info_name="cotag", **app.context_settings)
-    contexts = [click.Context(app.get_command(root, name), root, name) for name in COMMANDS]
-    summaries = [
-        f"| [`{name}`](#cotag-{name}) | {as_text(context.command.get_short_help_str(100))} |"
-        for name, context in zip(COMMANDS, contexts, strict=True)
-    ]
-    overview = "\n".join(["| command | does |", "|---|---|", *summaries, ""])
-    return "\n".join([INTRODUCTION, overview, *map(section, contexts)])
+    commands = subcommands(click.Context(app, info_name="cotag", **app.context_settings))
+    lines = [INTRODUCTION, "| command | does |", "|---|---|"]
+    for each in commands:
+        summary = as_text(each.command.get_short_help_str(100))
+        lines.append(f"| [`{each.info_name}`](#cotag-{each.info_name}) | {summary} |")
+    return "\n".join([*lines, "", *map(section, commands)])
+
+
+def subcommands(context: click.Context) -> list[click.Context]:
+    """The commands of a group, and none for any other command."""
+    group = context.command
+    if not isinstance(group, click.Group):
+        return []
+    names = group.list_commands(context)
+    return [click.Context(group.get_command(context, name), context, name) for name in names]
 
 
 def section(context: click.Context) -> str:
     """One command's usage, description, arguments and options."""
     command = context.command
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
-    lines = [f"## {context.command_path}", "", f"`{usage}`", "", as_text(command.help or ""), ""]
+    heading = "#" * len(context.command_path.split())
+    lines = [f"{heading} {context.command_path}", "", f"`{usage}`", "", as_text(command.help), ""]
+    if parts := subcommands(context):
+        return "\n".join([*lines, *map(section, parts)])
     lines += ["| parameter | meaning |", "|---|---|"]
     for parameter in command.params:
         if record := parameter.get_help_record(context):
