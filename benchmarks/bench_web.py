@@ -130,7 +130,7 @@ def main():
         "H.264 1080p, sent as it is": footage(60)[0],
         "MPEG-1, converted": DATA / "videos" / "shots" / "news.mpg",
         "ProRes 1080p, converted": footage(12, codec="prores")[0],
-        "HEVC 4K, converted": footage(12, (3840, 2160), "libx265")[0],
+        "HEVC 4K, converted": footage(12, (3840, 2160), "hevc")[0],
     }
     with tempfile.TemporaryDirectory() as scratch:
         folder = shutil.copytree(make(ITEMS), Path(scratch, "library"))
