@@ -12,19 +12,28 @@ from pathlib import Path
 
 from distributed import LocalCluster
 
+from benchmarks.camera import camera_photos, long_takes
 from benchmarks.footage import footage
 from benchmarks.timing import COTAG, best_of, run, table, time_and_memory
-from cotag import Library
+from cotag.detectors.zero_shot.siglip import download
 from cotag.extractors.pictures.evidence import Analysis, Description, Embedding, Item
 from cotag.library.indexing import writer
 from cotag.library.indexing.pipeline import index_files
 from cotag.library.store.database import Store
 from cotag.media.walk import find_media
 from tests.library.fakes import ColourDetector, write_photo
+from tests.library.indexed import query
 
-SMALL, HD, UHD = (640, 360), (1920, 1080), (3840, 2160)
+SMALL = (640, 360)
+KEY_TIMES = "SELECT min(key_time) FROM items JOIN embeddings USING (row) GROUP BY vector ORDER BY 1"
+PHOTOS = 100
+# Megapixels, suffix, and whether the file holds a preview.
+PHOTO_KINDS = [
+    (12, "heic", True), (12, "jpg", False), (24, "jpg", True), (45, "jpg", True),
+    (45, "jpg", False),
+]  # fmt: skip
 UNCHANGED_FILES = 100_000
-DASK_FILES = 1000
+DASK_FILES = 4000
 # About what arrives in one tick from a large cluster.
 ITEMS_A_TRANSACTION = 500
 
@@ -33,57 +42,70 @@ ITEMS_A_TRANSACTION = 500
 class Run:
     seconds: float
     memory: int
-    items: int
     size: int
+    items: int
+    key_times: list[float]
+    """Of the keyframes that the model ran on."""
+    length: float
 
 
 @cache
-def index(seconds, size, codec="libx264"):
-    """Index such footage into a new library, as a whole process."""
-    path, _ = footage(seconds, size, codec)
+def index(path):
+    """Index the pictures of a file or folder into a new library, as a whole process."""
     with tempfile.TemporaryDirectory() as folder:
-        elapsed, memory = time_and_memory(*COTAG, "index", path, "--library", folder)
+        command = *COTAG, "index", path, "--skip", "speech,text", "--library", folder
+        elapsed, memory = time_and_memory(*command)
         stored = sum(file.stat().st_size for file in Path(folder).rglob("*"))
-        with Library(folder) as library:
-            return Run(elapsed, memory, library.info().items, stored)
+        with closing(Store(Path(folder))) as store:
+            ((items, length),) = query(store, "SELECT count(*), max(end) FROM items")
+            times = query(store, KEY_TIMES)
+        return Run(elapsed, memory, stored, items, [time for (time,) in times], length)
 
 
-def peer(seconds, size):
-    """The peer's time on such footage, and its number of keyframes."""
-    path, _ = footage(seconds, size)
-    return best_of(lambda: int(run(sys.executable, "-m", "benchmarks.indexing_peer", path)), 1)
+def peer(path):
+    """The peer's time on a video, with the keyframes that cotag chose."""
+    command = sys.executable, "-m", "benchmarks.indexing_peer", download(), path
+    return best_of(lambda: run(*command, *index(path).key_times), 1)[0]
 
 
-def against_peer():
-    our_start, (their_start, _), rows = index(1, SMALL).seconds, peer(1, SMALL), []
-    for name, *video in [("10 min, 360p", 600, SMALL), ("1 min, 1080p", 60, HD)]:
-        ours, (theirs, keyframes) = index(*video), peer(*video)
-        ratios = theirs / ours.seconds, (theirs - their_start) / (ours.seconds - our_start)
-        rows.append([name, theirs, keyframes, ours.seconds, ours.items, *ratios])
-    header = ["H.264", "peer, s", "keyframes", "cotag, s", "items", "ratio", "without start-up"]
-    table("Against PySceneDetect and transformers", header, rows)
+def edits():
+    """What each edited video is, and a function that gives its path."""
+    return {
+        "360p H.264 with B-frames, 600 s": lambda: footage(600, SMALL)[0],
+        "1080p H.264 with B-frames, 60 s": lambda: footage(60)[0],
+        "1080p H.264, intra every 1 s, 60 s": lambda: footage(60, codec="h264-1s")[0],
+        "1080p ProRes 422, 30 s": lambda: footage(30, codec="prores")[0],
+    }
 
 
-def by_footage():
-    start, short, long, rows = index(1, SMALL), index(60, SMALL), index(600, SMALL), []
-    per_item = (long.size - short.size) / (long.items - short.items)
-    for name, seconds, *kind in [
-        ("360p H.264", 60, SMALL),
-        ("360p H.264", 600, SMALL),
-        ("1080p H.264", 60, HD),
-        ("4K HEVC", 12, UHD, "libx265"),
-        ("1080p ProRes 422", 12, HD, "prores"),
-    ]:
-        result = index(seconds, *kind)
-        speed = seconds / (result.seconds - start.seconds)
-        per_hour = result.items * per_item / 1e6 * 3600 / seconds
-        rows.append([name, seconds, result.seconds, speed, per_hour, round(result.memory / 1e6)])
-    header = ["footage", "length, s", "time, s", "hours an hour", "MB an hour", "peak memory, MB"]
-    table(
-        f"By footage ({start.seconds:.1f} s to start, {per_item / 1e3:.0f} kB an item)",
-        header,
-        rows,
-    )
+def against_peer(title, videos):
+    start, rows = index(footage(1, SMALL)[0]).seconds, []
+    for name, path in videos.items():
+        ours, theirs = index(path()), peer(path())
+        speed = ours.length / (ours.seconds - start)
+        figures = theirs / ours.seconds, speed, round(ours.memory / 1e6)
+        rows.append([name, ours.items, theirs, ours.seconds, *figures])
+    header = ["video", "items", "peer, s", "cotag, s", "ratio", "hours an hour", "peak memory, MB"]
+    table(f"{title} ({start:.1f} s to start)", header, rows)
+
+
+def library_size():
+    short, long = (index(footage(seconds, SMALL)[0]) for seconds in (1, 600))
+    added = long.size - short.size
+    row = [added / (long.items - short.items) / 1e3, added / 1e6 * 3600 / long.length]
+    table("The library's size", ["kB an item", "MB an hour of edited video"], [row])
+
+
+def photos():
+    """Photos a second, against the same number of ones so small that only the encoder counts."""
+    start = index(footage(1, SMALL)[0]).seconds
+    folders = {"small JPEG": camera_photos(0.1, "jpg", PHOTOS, preview=False)}
+    for megapixels, suffix, preview in PHOTO_KINDS:
+        name = f"{megapixels} MP .{suffix}, {'with a' if preview else 'no'} preview"
+        folders[name] = camera_photos(megapixels, suffix, PHOTOS, preview=preview)
+    rates = {name: PHOTOS / (index(folder).seconds - start) for name, folder in folders.items()}
+    rows = [[name, rate, rates["small JPEG"] / rate] for name, rate in rates.items()]
+    table("Photos", ["photos", "a second", "times the small ones' time"], rows)
 
 
 def made_up(number, items, thumbnail):
@@ -139,8 +161,10 @@ def ceilings(folder):
 
 
 if __name__ == "__main__":
-    index(2, SMALL)  # Builds the encoder and the lexicon's embeddings, which are then cached.
-    against_peer()
-    by_footage()
+    index(footage(2, SMALL)[0])  # Builds the encoder, which is then cached.
+    against_peer("Long takes", long_takes())
+    against_peer("Edited video", edits())
+    library_size()
+    photos()
     with tempfile.TemporaryDirectory() as scratch:
         ceilings(Path(scratch))

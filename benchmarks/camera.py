@@ -7,14 +7,31 @@ import numpy as np
 import pillow_heif
 from PIL import Image, ImageDraw
 
-from benchmarks.encoders import ENCODINGS, NOISE, RATE, encode
+from benchmarks.encoders import ENCODINGS, NOISE, RATE, encode, repeated
 from benchmarks.footage import HEIGHT, WIDTH, real_clip, real_photos, replayed
 from benchmarks.timing import CACHE
 from cotag.output import replacing
+from tests.media.clips import LARGE_THUMBNAIL, with_second_picture
 
 # The start, the end and the share of the frame of each thing that passes through a take.
 PASSERS = [(21.3, 24.3, 0.25), (47.5, 50.5, 0.1), (76.1, 79.1, 0.05), (102.7, 105.7, 0.05)]
-PHOTO_SIZES = {12: (4032, 3024), 24: (6000, 4000), 45: (8256, 5504)}
+HD, UHD = (1920, 1080), (3840, 2160)
+PHOTO_SIZES = {0.1: (384, 256), 12: (4032, 3024), 24: (6000, 4000), 45: (8256, 5504)}
+
+
+def long_takes():
+    """What each take is, and a function that gives its path."""
+    return {
+        "handheld, 1080p H.264, intra every 1 s, 120 s": lambda: take(
+            "handheld", 120, HD, "h264-1s"
+        ),
+        "tripod, 1080p H.264, intra every 2 s, 60 s": lambda: take("tripod", 60, HD, "h264-2s"),
+        "aerial, 1080p H.264, intra every 0.5 s, 60 s": lambda: take("aerial", 60, HD, "h264-0.5s"),
+        "handheld, 4K HEVC, intra every 1 s, 30 s": lambda: repeated(
+            take("handheld", 10, UHD, "hevc-1s"), 3
+        ),
+        "handheld, 1080p DNxHR, 30 s": lambda: repeated(take("handheld", 10, HD, "dnxhr"), 3),
+    }
 
 
 def take(motion, seconds, size, codec):
@@ -69,15 +86,16 @@ def _cut_out(photo, share):
     return photo.resize((side, side)), outline
 
 
-def camera_photos(megapixels, suffix, count):
+def camera_photos(megapixels, suffix, count, *, preview):
     """A folder of photos of one of `PHOTO_SIZES`. A few pictures are saved again and again.
 
-    JPEGs have quality 92 and no large preview. HEICs have tiles and a preview, as an iPhone's do.
+    A JPEG's preview is of screen size, as a camera's is, and a HEIC's is as small as an iPhone's.
     """
-    folder = CACHE / f"photos-{megapixels}mp-{suffix}-{count}"
+    folder = CACHE / f"photos-{megapixels}mp-{suffix}-{count}{'-preview' * preview}"
     if not folder.exists():
-        random = np.random.default_rng(megapixels)
-        saved = [_saved(_detailed(PHOTO_SIZES[megapixels], random), suffix) for _ in range(2)]
+        random = np.random.default_rng(PHOTO_SIZES[megapixels])
+        pictures = (_detailed(PHOTO_SIZES[megapixels], random) for _ in range(2))
+        saved = [_saved(picture, suffix, preview) for picture in pictures]
         folder.mkdir(parents=True)
         for number, data in zip(range(count), itertools.cycle(saved)):
             # Bytes after the picture keep the files from being taken for copies.
@@ -97,11 +115,14 @@ def _detailed(size, random):
     return Image.fromarray(picture.clip(0, 255).astype(np.uint8))
 
 
-def _saved(image, suffix):
+def _saved(image, suffix, preview):
     file = io.BytesIO()
     if suffix == "heic":
-        options = {"thumbnails": [320], "tile_size": 512, "enc_params": {"preset": "ultrafast"}}
-        pillow_heif.from_pillow(image).save(file, quality=50, **options)
+        options = {"tile_size": 512, "enc_params": {"preset": "ultrafast"}}
+        pillow_heif.from_pillow(image).save(file, quality=50, thumbnails=[320] * preview, **options)
+    elif preview:
+        small = image.resize((1080 * image.width // image.height, 1080))
+        return with_second_picture(image, small, LARGE_THUMBNAIL, quality=92, subsampling="4:2:2")
     else:
         image.save(file, "JPEG", quality=92, subsampling="4:2:2")
     return file.getvalue()

@@ -4,6 +4,7 @@ write_shots(tmp_path / "a.mp4", [30, 20, 25])        # cuts at frames 30 and 50
 write_video(tmp_path / "b.mov", pan(scene(1), 50), codec="prores_ks", audio=True)
 """
 
+import io
 from fractions import Fraction
 
 import av
@@ -12,6 +13,8 @@ from PIL import Image
 
 SIZE = (160, 96)
 SAMPLE_RATE = 48_000
+# Types of a picture in a JPEG, from CIPA DC-007.
+LARGE_THUMBNAIL, STEREO = 0x010002, 0x020002
 CODECS = {".webm": "libvpx", ".mpg": "mpeg1video", ".avi": "mpeg4", ".mxf": "mpeg2video"}
 AUDIO_CODECS = {".webm": "libopus", ".mpg": "mp2", ".avi": "mp2", ".mxf": "pcm_s16le"}
 CODEC_OPTIONS = {
@@ -97,6 +100,17 @@ def write_video(
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def with_second_picture(first, second, kind, **options):
+    """The bytes of a multi-picture JPEG of two Pillow images. `kind` is the second's type."""
+    file = io.BytesIO()
+    first.save(file, "MPO", save_all=True, append_images=[second], **options)
+    data = bytearray(file.getvalue())
+    # Pillow leaves the type undefined, in the second entry of the index.
+    entry = data.index(b"MPF\0") + 70
+    data[entry : entry + 4] = kind.to_bytes(4, "little")
+    return bytes(data)
 
 
 def _add_tone(container, codec, seconds):

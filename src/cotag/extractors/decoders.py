@@ -4,6 +4,7 @@ They are started as this module, not through multiprocessing, which would import
 script again and which a Dask worker may not use.
 """
 
+import importlib
 import os
 import pickle
 import queue
@@ -19,6 +20,8 @@ from typing import IO, Any, Concatenate, ParamSpec, TypeVar, cast
 SILENCE_SECONDS = 60
 # Without this, glibc lets an idle decoder keep the memory of the largest frames it has seen.
 FREE_FRAMES = {"MALLOC_MMAP_THRESHOLD_": "2000000"}
+# Each decoder has its core; idle threads of the linear algebra library would spin on the others.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -42,6 +45,13 @@ class Decoders:
         self._idle: list[_Decoder] = []
         self._all: set[_Decoder] = set()
         self._closed = False
+
+    def warm_up(self, module: str) -> None:
+        """Start a process that imports a module, without waiting for it."""
+        decoder = _Decoder(module)
+        with self._lock:
+            self._all.add(decoder)
+            self._idle.append(decoder)
 
     def run(
         self,
@@ -94,12 +104,15 @@ class Decoders:
 
 
 class _Decoder:
-    def __init__(self) -> None:
+    def __init__(self, *modules: str) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-m", __name__, *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | FREE_FRAMES | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ
+            | FREE_FRAMES
+            | ONE_THREAD
+            | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             # Ctrl-C is for the parent alone, which then ends its decoders.
             start_new_session=True,
         )
@@ -157,6 +170,8 @@ def _serve() -> None:
             os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
+    for module in sys.argv[1:]:
+        importlib.import_module(module)
     while True:
         function, args, kwargs = requests.get()
         try:

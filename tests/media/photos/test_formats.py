@@ -11,7 +11,7 @@ from psd_tools import PSDImage
 from cotag import CotagError
 from cotag.media import is_animation, kind_of, open_video, read_parts, read_photo
 from cotag.media.photos import formats
-from tests.media.clips import distance, scene
+from tests.media.clips import LARGE_THUMBNAIL, STEREO, distance, scene, with_second_picture
 
 A, B = scene(1, (96, 64)), scene(2, (96, 64))
 
@@ -137,29 +137,21 @@ def test_floating_point_tiff(read, kind, options, planar):
     assert distance(read("a.tif", file.getvalue()).picture, A) < 1
 
 
-def with_second_picture(first, second, kind):
-    """A multi-picture JPEG. `kind` is the second picture's type, from CIPA DC-007."""
-    exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = 3
-    more = {"save_all": True, "append_images": [Image.fromarray(second)]}
-    data = bytearray(encoded(first, "MPO", exif=exif, quality=95, **more))
-    entry = data.index(b"MPF\0") + 70
-    data[entry : entry + 4] = struct.pack("<I", kind)
-    return data
-
-
 @pytest.mark.parametrize(
     ("kind", "second", "side", "shown"),
     [
-        (0x010002, B, 64, B),
-        (0x010002, B, 128, A),
-        (0x010002, B[:, :80], 64, A),
-        (0x020002, B, 64, A),
+        (LARGE_THUMBNAIL, B, 64, B),
+        (LARGE_THUMBNAIL, B, 128, A),
+        (LARGE_THUMBNAIL, B[:, :80], 64, A),
+        (STEREO, B, 64, A),
     ],
     ids=["preview", "too small", "other shape", "stereo pair"],
 )
 def test_only_a_fitting_preview_stands_in_for_a_jpeg(read, kind, second, side, shown):
-    photo = read("a.mpo", with_second_picture(enlarged(A, (384, 256)), second, kind), side)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 3
+    pictures = map(Image.fromarray, (enlarged(A, (384, 256)), second))
+    photo = read("a.mpo", with_second_picture(*pictures, kind, exif=exif, quality=95), side)
     assert (photo.width, photo.height) == (384, 256)
     assert distance(photo.picture, enlarged(shown, (side * 3 // 2, side))[::-1, ::-1]) < 9
 

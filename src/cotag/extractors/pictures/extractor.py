@@ -40,9 +40,15 @@ class PictureExtractor:
 
     def __init__(self, detector: Detector, cores: int) -> None:
         decoders = min(cores, MAX_DECODERS)
-        self.model = ModelInfo.of(detector)
         self._side = detector.side
         self._decoders = Decoders(decoders)
+        # The first decoder starts while the model loads.
+        self._decoders.warm_up(read_media.__module__)
+        try:
+            self.model = ModelInfo.of(detector)
+        except BaseException:
+            self._decoders.close()
+            raise
         self._encoder = Encoder(detector, cores)
         self._memory = _Budget(DECODING_BYTES)
         self.width = decoders + self._encoder.appetite
