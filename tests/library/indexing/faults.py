@@ -36,10 +36,10 @@ def hang(send):
     threading.Event().wait()
 
 
-def read_or_crash(send, media, side):
+def read_or_crash(send, media, *arguments):
     if "crash" in media.name:
         os.kill(os.getpid(), signal.SIGKILL)
-    return reading.read_media(send, media, side)
+    return reading.read_media(send, media, *arguments)
 
 
 class Slow(ColourDetector):

@@ -139,14 +139,14 @@ def _occupy(
     ids: Mapping[bytes, str] | None = None,
 ) -> None:
     """A place's id is the one in `ids`, else one that its file has to `spare`, else a new one."""
-    disk = functools.cache(places.disk_of)
     reserved = {*(ids or {}).values(), *itertools.chain(*spare.values())}
     occupied = []
     for media, number in numbers.items():
         path, name = os.fsencode(media.path), as_text(media.name)
         id = (ids or {}).get(path) or (spare[number].pop(0) if spare[number] else None)
         reserved.add(id := id or _free_id(store, media, reserved))
-        place = Place(path, name, disk(media.path.parent), media.size, media.modified_ns, id)
+        disk = places.disk_of(media.path.parent)
+        place = Place(path, name, disk, media.size, media.modified_ns, id)
         occupied.append((place, number))
     places.occupy(store, occupied)
 

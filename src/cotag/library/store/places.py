@@ -1,5 +1,6 @@
 """Where files lie: the tables `places`, `companions`, `failures` and `folders`."""
 
+import functools
 import json
 import os
 from collections import defaultdict
@@ -59,6 +60,16 @@ def under(path: Path) -> dict[str, bytes]:
 
 def disk_of(folder: Path) -> bytes:
     """The mount point above a folder."""
+    try:
+        device = folder.stat().st_dev
+    except OSError:
+        device = None
+    return _mount_point(folder, device)
+
+
+@functools.lru_cache(maxsize=256)
+def _mount_point(folder: Path, device: int | None) -> bytes:
+    """Finding it takes longer than storing a photo, and it holds while the device is the same."""
     real = folder.resolve()
     return os.fsencode(next(filter(os.path.ismount, (real, *real.parents)), real.anchor))
 
