@@ -82,6 +82,13 @@ def test_a_raw_suffix_on_another_format_and_on_rubbish(read):
         read("a.dng", dng(enlarged(A, (384, 256)))[:9000])
 
 
+def test_a_disk_image_with_a_raw_suffix_is_not_read(tmp_path):
+    with (tmp_path / "disk.raw").open("wb") as file:
+        file.truncate(formats.MAX_RAW_BYTES + 1)
+    with pytest.raises(CotagError, match="not a picture"):
+        read_photo(tmp_path / "disk.raw", 64)
+
+
 @pytest.mark.parametrize(
     "samples",
     [A, A.astype("u2") * 257, np.float32(A / 255), np.dstack([A, np.full_like(A[..., 0], 255)])],

@@ -1,4 +1,5 @@
 import itertools
+from contextlib import suppress
 from fractions import Fraction
 
 import av
@@ -7,7 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cotag import CotagError
 from cotag.media import find_shots, open_video, read_parts
+from cotag.media.shots import sampling
 from cotag.media.shots.sampling import sample_frames
 from tests.media.clips import dissolve, distance, pan, scene, write_shots, write_video
 
@@ -104,7 +107,8 @@ def test_the_full_pass_takes_over_where_intra_frames_stop(tmp_path):
     for frame in frames[:250:25]:
         frame.pict_type = av.video.frame.PictureType.I
     path = write_video(tmp_path / "a.mp4", frames, **h264(999, "b-adapt=0:open-gop=1"))
-    assert sum(frame.start < 7 for frame in sampled(path)[0]) == 7
+    found, video = sampled(path)
+    assert sum(frame.start < 7 for frame in found) == 7 and video.damage is None
     assert [shot.end_frame for shot in find_shots(path)] == [290, 400]
 
 
@@ -133,3 +137,54 @@ def test_a_truncated_file_gives_its_shots_and_says_so(tmp_path, name):
     path = write_shots(tmp_path / name, [60] * 5, muxer={"movflags": "faststart"}, **CAMERAS[name])
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 7 // 10])
     assert boundaries(path)[:2] == [60, 120] and "truncated" in sampled(path)[1].damage
+
+
+def tag_as_hdr(stream):
+    stream.cctx.colorspace, stream.cctx.color_primaries, stream.cctx.color_trc = 9, 9, 18
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "options"),
+    [
+        ("a.avi", (720, 576), {"codec": "dvvideo"}),
+        ("a.mov", (160, 96), {"codec": "jpeg2000"}),
+        ("a.mov", (160, 96), {"codec": "cfhd", "pixels": "yuv422p10le"}),
+        ("a.mov", (160, 96), {"codec": "prores", "prepare": tag_as_hdr}),
+        ("a.mkv", (160, 96), {"codec": "prores", "rate": Fraction(30_000, 1001)}),
+        ("a.mxf", (256, 120), {"codec": "dnxhd", "pixels": "yuv422p", "options": {"profile": "1"}}),
+        ("a.ts", (160, 96), {"codec": "libx265", "pixels": "yuv420p10le", "options": {"g": "12"}}),
+        ("a.mp4", (160, 96), h264(12) | {"times": [n / 25 + n % 3 / 99 for n in range(70)]}),
+    ],
+)
+def test_spans_give_what_the_full_pass_does(tmp_path, monkeypatch, name, size, options):
+    stills = [scene(1, size)] * 31 + [scene(2, size)] * 39
+    path = write_video(tmp_path / name, stills, **options)
+
+    def read():
+        with open_video(path) as video:
+            return list(read_parts(video, 96)), video.damage
+
+    assert any(frame.uneventful for frame in sampled(path)[0])
+    assert boundaries(path) == [31]
+    parts, damage = read()
+    monkeypatch.setattr(sampling, "has_spans", lambda stream: False)
+    expected, _ = read()
+    assert damage is None
+    for part, other in zip(parts, expected, strict=True):
+        assert (part.start, part.end) == pytest.approx((other.start, other.end), abs=0.002)
+        assert distance(part.picture, other.picture) < 3
+
+
+@pytest.mark.parametrize("name", ["h264.mp4", "h264-open.ts", "mpeg2.mxf", "prores.mov"])
+def test_a_damaged_file_is_read_or_refused(tmp_path, name):
+    whole = write_shots(tmp_path / name, [70, 70], size=(64, 48), **CAMERAS[name]).read_bytes()
+    random, read = np.random.default_rng(0), 0
+    for _ in range(12):
+        content = np.frombuffer(whole, np.uint8).copy()
+        content[random.integers(len(whole), size=8)] = random.integers(256, size=8)
+        (tmp_path / name).write_bytes(content)
+        with suppress(CotagError), open_video(tmp_path / name) as video:
+            parts = list(read_parts(video, 32))
+            assert [part.end for part in parts[:-1]] == [part.start for part in parts[1:]]
+            read += 1
+    assert read

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 # Above the 200 megapixels of the largest phone sensors.
 MAX_PHOTO_PIXELS = 250_000_000
+# A raw file is read whole. One that is larger is something else, such as a disk image.
+MAX_RAW_BYTES = 2_000_000_000
 # Pillow knows many more, some of which run other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP", "JPEG2000")
 ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")
@@ -177,6 +179,9 @@ def _decode_raw(file: BinaryIO, side: int) -> DecodedPhoto | None:
     """The camera's own preview if it is large enough, or else the sensor's data developed."""
     import rawpy
 
+    if file.seek(0, os.SEEK_END) > MAX_RAW_BYTES:
+        return None
+    file.seek(0)
     try:
         raw = rawpy.imread(file)
     except rawpy.LibRawError:
