@@ -28,7 +28,7 @@ def make(items):
     folder = CACHE / f"library-{items}"
     if not (folder / "done").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        _fill(Store(folder, create=True), items // ITEMS_A_VIDEO)
+        fill(Store(folder, create=True), items // ITEMS_A_VIDEO, embeddings())
     with Library(folder) as library:
         library.index([])
     (folder / "done").touch()
@@ -47,8 +47,8 @@ def embeddings():
         yield from (Embedding(vector.tobytes()) for vector in vectors.astype("<f2"))
 
 
-def _fill(store, videos):
-    made = embeddings()
+def fill(store, videos, made):
+    """Add videos whose items take the embeddings of `made`, for as long as it has any."""
     jpeg = io.BytesIO()
     Image.new("RGB", (32, 18), "teal").save(jpeg, "JPEG")
     parts = [

@@ -44,7 +44,7 @@ def _fill_encoder(spec: Any, weights: Weights) -> None:
 
 
 def _fill_decoder(spec: Any, weights: Weights) -> None:
-    spec.embeddings.weight = spec.projection.weight = weights["embed_tokens.weight"]
+    spec.embeddings.weight = spec.projection.weight = _matrix(weights, "embed_tokens")
     _fill_layers(spec, weights)
     for layer, source in zip(spec.layer, weights.under("layers").children(), strict=True):
         _fill_norm(layer.attention.layer_norm, source.under("encoder_attn_layer_norm"))
@@ -74,12 +74,17 @@ def _fill_norm(spec: Any, weights: Weights) -> None:
 
 def _fill_linear(spec: Any, weights: Weights, *names: str) -> None:
     """One layer that computes the named ones side by side. Whisper's keys have no bias."""
-    matrices = [weights[f"{name}.weight"] for name in names]
+    matrices = [_matrix(weights, name) for name in names]
     biases = [
         np.zeros_like(matrix[:, 0]) if name == "k_proj" else weights[f"{name}.bias"]
         for name, matrix in zip(names, matrices, strict=True)
     ]
     spec.weight, spec.bias = np.concatenate(matrices), np.concatenate(biases)
+
+
+def _matrix(weights: Weights, name: str) -> Any:
+    """Half precision loses nothing that int8 keeps, and halves the memory of converting."""
+    return weights[f"{name}.weight"].astype(np.float16)
 
 
 def _configure(spec: Any, config: dict[str, Any]) -> None:

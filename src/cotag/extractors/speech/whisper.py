@@ -3,8 +3,9 @@
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import joblib
@@ -46,19 +47,11 @@ class Transcription:
 class Whisper:
     """A Whisper model, named as on the hub or by its folder."""
 
-    def __init__(self, name: str, device: str = "auto", threads: int = 0) -> None:
+    def __init__(self, name: str, device: str = "auto") -> None:
         self._name, self._gpu = name, on_gpu(device)
-        self._threads = threads or min(joblib.cpu_count(), MAX_THREADS)
+        self._cores = min(joblib.cpu_count(), MAX_THREADS)
+        self._workers = 0
         self.batch = GPU_BATCH if self._gpu else CPU_BATCH
-
-    @cached_property
-    def _whisper(self) -> WhisperModel:
-        return WhisperModel(
-            str(converted(self._name)),
-            device="cuda" if self._gpu else "cpu",
-            compute_type="auto" if self._gpu else "int8",
-            cpu_threads=self._threads,
-        )
 
     def transcribe(self, windows: Sequence[Floats], heard: Counter[str]) -> list[Transcription]:
         """Transcribe windows of up to 30 seconds.
@@ -66,20 +59,38 @@ class Whisper:
         `heard` counts the samples of each language in the file so far, and is updated. It decides
         where a window is too short to tell.
         """
-        batches = (windows[n : n + self.batch] for n in range(0, len(windows), self.batch))
-        return [result for batch in batches for result in self._transcribe(batch, heard)]
+        results: list[Transcription] = []
+        for first in range(0, len(windows), self.batch):
+            batch = windows[first : first + self.batch]
+            # Two halves on half the cores each are faster than all on all.
+            self._load(workers=1 if self._gpu else min(2, len(batch), self._cores))
+            size = -(-len(batch) // self._workers)
+            parts = [batch[start : start + size] for start in range(0, len(batch), size)]
+            with ThreadPoolExecutor(self._workers) as threads:
+                results += chain(*threads.map(lambda part: self._transcribe(part, heard), parts))
+            for window, result in zip(batch, results[first:], strict=True):
+                heard[result.language] += len(window)
+        return results
+
+    def _load(self, workers: int) -> None:
+        if workers != self._workers:
+            self._whisper: Any = None
+            self._whisper = WhisperModel(
+                str(converted(self._name)),
+                device="cuda" if self._gpu else "cpu",
+                compute_type="auto" if self._gpu else "int8",
+                cpu_threads=self._cores // workers,
+                num_workers=workers,
+            )
+            self._workers = workers
 
     def _transcribe(self, windows: Sequence[Floats], heard: Counter[str]) -> list[Transcription]:
         # One at a time, because the encoder's attention is large.
         encoded = [self._encode(window) for window in windows]
         multilingual = self._whisper.model.is_multilingual
-        tokenizers = []
-        for window, states in zip(windows, encoded, strict=True):
-            language = self._language(states, heard) if multilingual else "en"
-            heard[language] += len(window)
-            tokenizers.append(
-                Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", language)
-            )
+        languages = [self._language(states, heard) if multilingual else "en" for states in encoded]
+        vocabulary = self._whisper.hf_tokenizer
+        tokenizers = [Tokenizer(vocabulary, multilingual, "transcribe", each) for each in languages]
         longest = max(map(len, windows))
         results = self._generate(np.concatenate(encoded), tokenizers, longest)
         return [

@@ -14,9 +14,9 @@ GAP_BESIDE, GAP_BELOW = 1.5, 1.2
 
 def group_lines(lines: Sequence[Line]) -> list[list[Line]]:
     """The blocks from the top down, each with its lines in reading order."""
-    if not lines:
+    legible = (line for line in lines if line.text)
+    if not (ordered := sorted(legible, key=lambda line: line.box.top + line.box.bottom)):
         return []
-    ordered = sorted(lines, key=lambda line: line.box.top + line.box.bottom)
     left, top, right, bottom = np.array(
         [(line.box.left, line.box.top, line.box.right, line.box.bottom) for line in ordered]
     ).T

@@ -37,6 +37,9 @@ GROWTH = 1.6
 LINE_HEIGHT, WIDEST_LINE = 48, 3200
 # A line is kept if the mean probability of its characters reaches this.
 LEGIBLE = 0.6
+# One that reaches this is not read again in detail, unless the detail adds to its box.
+SURE, KNOWN = 0.98, 0.85
+SMALLEST_LINE = 6
 MOST_LINES = 500
 # A box with this share inside another outlines the same text.
 SAME_PLACE = 0.6
@@ -73,7 +76,10 @@ class Box:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A line of text, where it stands, and the mean probability of its characters."""
+    """A line of text, where it stands, and the mean probability of its characters.
+
+    An illegible line has no text.
+    """
 
     text: str
     box: Box
@@ -100,11 +106,14 @@ class TextReader:
             box.of(heat, coarse)[:] = 0
         tall = [corners / coarse for corners in _lines(heat) if min(_sides(corners)) >= TALL]
         lines = self._lines_at(tall, picture, known)
+        sure = [line.box for line in lines if line.confidence >= SURE and len(line.text) > 1]
         for hint in _hints(heat, [line.box for line in lines if len(line.text) > 1], coarse):
             area = _bounds(hint / coarse, picture)
             origin = np.array([area.left, area.top], np.float32)
             found = _lines(self._detect(area.of(picture), detail))
-            lines += self._lines_at([each / detail + origin for each in found], picture, known)
+            lines += self._lines_at(
+                [each / detail + origin for each in found], picture, [*known, *sure]
+            )
         return _best_readings(lines)
 
     def _lines_at(
@@ -113,11 +122,11 @@ class TextReader:
         lines = []
         for corners in outlines[:MOST_LINES]:
             box = _bounds(corners, picture)
-            if any(box.within(other) > SAME_PLACE for other in known):
+            if box.height < SMALLEST_LINE or any(box.within(other) > KNOWN for other in known):
                 continue
             text, confidence = self._recognise(_straightened(picture, corners))
-            if confidence >= LEGIBLE and any(map(str.isalnum, text)):
-                lines.append(Line(text, box, confidence))
+            legible = confidence >= LEGIBLE and any(map(str.isalnum, text))
+            lines.append(Line(text if legible else "", box, confidence))
         return lines
 
     def _detect(self, picture: Picture, scale: float) -> Floats:
@@ -149,7 +158,7 @@ def _best_readings(lines: list[Line]) -> list[Line]:
         same = (n for n, other in enumerate(kept) if line.box.within(other.box) > SAME_PLACE)
         if (at := next(same, None)) is None:
             kept.append(line)
-        elif line.text != kept[at].text:
+        elif line.text not in ("", kept[at].text):
             kept[at] = replace(kept[at], variants=(*kept[at].variants, line.text))
     return kept
 
