@@ -65,6 +65,13 @@ def test_rolling_captions_are_read_once(tmp_path):
     assert [each.text for each in read_subtitle_file(tmp_path / "a.vtt")] == ["the river rose."]
 
 
+def test_without_full_stops_each_cue_is_a_sentence(tmp_path):
+    cues = ["00:01.000 --> 00:02.000\nIs he in? Yes", "00:02.000 --> 00:03.000\nCome on"]
+    (tmp_path / "a.vtt").write_text("\n\n".join(["WEBVTT", *cues]))
+    found = read_subtitle_file(tmp_path / "a.vtt")
+    assert [each.text for each in found] == ["Is he in?", "Yes", "Come on"]
+
+
 def test_a_file_without_times_is_named(tmp_path):
     (tmp_path / "a.srt").write_text("just some notes")
     with pytest.raises(CotagError, match=r"a\.srt: not SubRip or WebVTT"):

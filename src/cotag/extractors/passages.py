@@ -7,6 +7,7 @@ from dataclasses import dataclass
 # A sentence also ends at a pause of this many seconds, or when it has run for this long.
 LONGEST_PAUSE = 2.0
 LONGEST_SENTENCE = 30.0
+SHORTEST_SENTENCE = 0.2
 _FULL_STOP = re.compile(r"[.!?…。！？؟।][\"'”’»」』)\]]*$")
 # Initials, "U.S." and titles end with a stop that does not end the sentence.
 _ABBREVIATION = re.compile(r"(?:[A-HJ-Z]|(?:\w\.)+\w|Mrs?|Ms|Dr|Prof|St|Sra?|Mme|vs)\.")
@@ -52,7 +53,7 @@ class Cue:
 def spoken(words: Sequence[Word], language: str | None) -> Passage:
     """The passage of one sentence."""
     text = "".join(word.text for word in words).strip()
-    end = max(word.end for word in words)
+    end = max(words[0].start + SHORTEST_SENTENCE, *(word.end for word in words))
     return Passage("said", text, words[0].start, end, language, tuple(words))
 
 

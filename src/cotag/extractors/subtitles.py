@@ -28,6 +28,9 @@ SUFFIXES = (".srt", ".vtt")
 MAX_BYTES = 50_000_000
 # How long a cue lasts, in seconds, if it does not say.
 USUAL_CUE = 3.0
+# Subtitles are punctuated if this share of the cues has a full stop.
+PUNCTUATED = 0.1
+_STOP = re.compile(r"\.(?!\S)|[。।]")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,4})?", re.IGNORECASE)
 # What may stand between a recording's name and the suffix: a language or a role.
 _NOTE = re.compile(r"[a-z]{2,12}(?:[-_][a-z0-9]{2,4})?")
@@ -158,7 +161,7 @@ def _tracks(
     return [
         [
             spoken(sentence, stream.language if stream.language != "und" else None)
-            for sentence in sentences(_words(cues[stream.index]))
+            for sentence in _sentences(cues[stream.index])
         ]
         for stream in streams
     ]
@@ -172,7 +175,15 @@ def _text(packet: "av.Packet[Any]") -> str:
     return ""
 
 
-def _words(cues: list[Cue]) -> Iterator[Word]:
+def _sentences(cues: list[Cue]) -> Iterator[list[Word]]:
+    """Where subtitles do without full stops, each cue ends a sentence."""
+    timed = list(_words(cues))
+    if sum(bool(_STOP.search(cue.text)) for cue in cues) >= PUNCTUATED * len(cues):
+        return sentences(itertools.chain(*timed))
+    return (sentence for words in timed for sentence in sentences(words))
+
+
+def _words(cues: list[Cue]) -> Iterator[list[Word]]:
     """Each cue's time, shared among its words by their length."""
     shown: list[str] = []
     reached = 0.0
@@ -184,4 +195,4 @@ def _words(cues: list[Cue]) -> Iterator[Word]:
         shown, reached = lines, cue.end
         ends = [0, *itertools.accumulate(map(len, texts))]
         times = [round(cue.start + (cue.end - cue.start) * n / (ends[-1] or 1), 3) for n in ends]
-        yield from map(Word, texts, times, times[1:])
+        yield list(map(Word, texts, times, times[1:]))

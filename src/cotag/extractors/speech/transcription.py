@@ -4,7 +4,7 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import partial
 from typing import TypeVar
@@ -52,6 +52,8 @@ AGREEMENT, DRIFT, SUBTITLED = 0.6, 4.0, 0.7
 PULSE_SECONDS = 5
 # A word's start is moved past silence, but no nearer to its end than this many seconds.
 SHORTEST_WORD = 0.1
+# A sentence takes up to this many seconds of the pause after it.
+TAIL = 0.25
 
 T = TypeVar("T")
 
@@ -220,7 +222,7 @@ def _placed(word: Word, voice: Floats, start: float) -> Word:
 def _finished(tracks: list[_Track], last: bool) -> tuple[list[Passage], float]:
     """Take the sentences that begin before any that may still go on."""
     reached = tracks[0].start
-    found = [_sentences(track.words) for track in tracks]
+    found = [_sentences(track.words, reached) for track in tracks]
     open_ended = [
         said[-1].words[0].start
         for said in found
@@ -237,11 +239,18 @@ def _finished(tracks: list[_Track], last: bool) -> tuple[list[Passage], float]:
     return passages, done
 
 
-def _sentences(words: list[tuple[str, Word]]) -> list[Passage]:
-    return [
+def _sentences(words: list[tuple[str, Word]], reached: float) -> list[Passage]:
+    found = [
         spoken(sentence, language)
         for language, run in itertools.groupby(words, lambda pair: pair[0])
         for sentence in sentences(word for _, word in run)
+    ]
+    # Whisper's words end early, and a cut there would clip the last one.
+    limits = [*(each.words[0].start for each in found[1:]), reached]
+    return [
+        replace(each, end=round(max(end, min(end + TAIL, limit)), 2))
+        for each, limit in zip(found, limits, strict=False)
+        for end in [each.end or 0]
     ]
 
 
