@@ -2,11 +2,9 @@
 
 import json
 import shutil
-import sqlite3
 import sys
 import tempfile
 import time
-from contextlib import closing
 from datetime import date
 from pathlib import Path
 
@@ -31,19 +29,14 @@ def milliseconds(call, inputs):
 
 
 def exact_agreement(library):
-    """The share of the top 100 that float64 arithmetic on the stored embeddings also gives."""
-    with library._snapshot() as view, closing(sqlite3.connect(library.folder / "library.db")) as db:
-        scoring, live = view.scoring, view.catalogue.census.rows
+    """Of the best 100 for free text, how many are so when every item is scored in full."""
+    with library._snapshot() as snapshot:
+        scoring, live = snapshot.scoring, snapshot.catalogue.census.rows
         terms = [scoring.term(words) for words in TEXTS[::4]]
-        stored, exact = db.execute("SELECT vector FROM embeddings ORDER BY row"), []
-        while block := stored.fetchmany(20_000):
-            vectors = np.frombuffer(b"".join(v for (v,) in block), "<f2").reshape(len(block), -1)
-            vectors = vectors.astype(np.float64)
-            levels = scoring.fit.field.levels(vectors)
-            exact.append(np.hstack([term.scorer.log_odds(vectors, levels) for term in terms]))
+        exact = scoring.refiner.log_odds([term.concept for term in terms], live)
         return np.mean([
             len({*np.argsort(-column)[:100]} & {*np.argsort(-scoring.column(term)[live])[:100]})
-            for term, column in zip(terms, np.vstack(exact).T, strict=True)
+            for term, column in zip(terms, exact.T, strict=True)
         ])  # fmt: skip
 
 

@@ -1,6 +1,8 @@
-"""How good a library's scores and tags are, on 3,000 labelled COCO photos."""
+"""Tags and scores of held-out pictures, through `cotag index` and `cotag export`."""
 
+import json
 import shutil
+import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,151 +11,144 @@ import numpy as np
 import polars as pl
 
 import cotag
-from benchmarks.timing import CACHE, DATA, table
+from benchmarks.timing import CACHE, COTAG, DATA, run, table
 from cotag import Library
-from cotag.context.embedded.fit import PromptLogits, fit_zero_shot
-from cotag.context.embedded.refiner import TEMPER
-from cotag.learning.linear import Linear
-from cotag.metrics import average_precision
-from cotag.tables import align_labels, read_labels
+from cotag.context.embedded.fit import fit_zero_shot
+from cotag.detectors import read_lexicon
+from cotag.metrics import mean_average_precision
+from fit_tagger.corpus import NAMES, logits_of, read_coco, read_labels
+from fit_tagger.measures import calibration_error, macro_f1, precision_and_recall
 
 COCO = DATA / "photos" / "coco"
-FOLDER = CACHE / "coco-library"
-HALF = 1500
+CONCEPTS = read_lexicon(COCO / "concepts.txt")
+HALVES = np.split(
+    np.array(sorted(f"photos/coco/images/{p.name}" for p in COCO.glob("images/*"))), 2
+)
 
 
-@contextmanager
-def scratch_copy():
+def indexed(name, pictures):
+    """The folder of a library of some pictures, with default settings for all that tags."""
+    media, library = CACHE / f"tags-{name}" / "media", CACHE / f"tags-{name}" / "library"
+    media.mkdir(parents=True, exist_ok=True)
+    for picture in pictures:
+        if not (media / Path(picture).name).exists():
+            shutil.copy(DATA / picture, media)
+    run(*COTAG, "index", media, "--library", library, "--skip", "speech,text")
+    return library
+
+
+def exported_tags(library, pictures, *options):
+    """Pictures × concepts: each tag's score, and 0 for the rest."""
     with tempfile.TemporaryDirectory() as scratch:
-        # Derived data is quicker made again than copied.
-        copy = shutil.copytree(FOLDER, Path(scratch, "copy"), ignore=lambda *_: ["concepts"])
-        with Library(copy) as library:
-            yield library
-
-
-def scores_of(library, raw=False):
-    (scores,) = library.score_tables(raw=raw)
+        path = Path(scratch, "tags.json")
+        run(*COTAG, "export", "--format", "json", "-o", path, "--library", library, *options)
+        items = {item["id"]: item["tags"] for item in json.loads(path.read_text())}
+    scores = np.zeros((len(pictures), len(NAMES)))
+    for row, picture in zip(scores, pictures, strict=True):
+        for tag in items[Path(picture).name]:
+            row[NAMES.index(tag["concept"])] = tag["score"]
     return scores
 
 
-def mean_ap(labels, scores):
-    return np.nanmean(average_precision(labels, np.asarray(scores, np.float32)))
-
-
-def macro_f1(labels, tags):
-    return np.mean(2 * (labels * tags).sum(axis=0) / (labels.sum(axis=0) + tags.sum(axis=0)))
-
-
-def steps(library, raw, labels):
-    """Each step's MAP; then what the built-in lexicon adds to lexicons of five concepts."""
-    with library._snapshot() as view:
-        fit, sample = view.scoring.fit, view.scoring.sample
-    count, levels = labels.shape[1], fit.field.levels(sample)
-    blended = fit.field.logits.decision(sample)[:, :count]
-
-    def refined(logits, columns, own):
-        some = Linear(logits.weights[:, columns], logits.bias[columns])
-        made = fit_zero_shot(PromptLogits(some, some), own, fit.rows, sample, None)
-        return made.scorers.log_odds(sample, made.field.levels(sample))[:, :own]
-
-    borrowed = np.arange(count, len(fit.field.weights))
-    fives = np.split(np.random.default_rng(0).permutation(count), count // 5)
-    back = np.argsort(np.concatenate(fives))
-    alone = np.hstack([refined(fit.field.logits, five, 5) for five in fives])
-    helped = np.hstack([refined(fit.field.logits, np.r_[five, borrowed], 5) for five in fives])
-    found = {
-        "raw": raw.values,
-        "+ the second wording": blended,
-        "+ judged against the item's other scores": TEMPER * blended - levels[:, None],
-        "+ self-training: the default": scores_of(library).values,
-        "the default without the second wording": refined(fit.raw.linear, slice(None), count),
-        "lexicons of five concepts, alone": alone[:, back],
-        "lexicons of five concepts, borrowing the built-in one": helped[:, back],
-    }
-    before = mean_ap(labels, raw.values)
+def tags():
+    check = read_labels(DATA / "tags/check.csv")
+    is_frame = np.array([picture.startswith("tags/frames") for picture in check.pictures])
+    found = {"default": np.zeros(check.labels.shape), "`--raw`": np.zeros(check.labels.shape)}
+    for name, part in ("frames", is_frame), ("photos", ~is_frame):
+        pictures = np.array(check.pictures)[part]
+        library = indexed(name, pictures)
+        found["default"][part] = exported_tags(library, pictures)
+        found["`--raw`"][part] = exported_tags(library, pictures, "--raw")
     rows = [
-        [name, (ap := mean_ap(labels, s)), f"{ap / before - 1:+.1%}"] for name, s in found.items()
+        [
+            name,
+            *precision_and_recall(check.labels[is_frame], scores[is_frame] > 0),
+            *precision_and_recall(check.labels[~is_frame], scores[~is_frame] > 0),
+            macro_f1(check.labels, scores > 0),
+        ]
+        for name, scores in found.items()
     ]
-    table("Without labels, 3,000 photos", ["step", "MAP", "gain"], rows)
+    header = ["", "frames: precision", "recall", "photos: precision", "recall", "macro F1"]
+    table("Tags with the built-in lexicon", header, rows)
 
 
-def learning(raw, refined, labels):
-    """What a graph or labels from the first half do for the second."""
-    first = pl.DataFrame(labels[:HALF], raw.concepts).insert_column(0, raw.ids[:HALF])
-    found = {"no labels": refined.values}
-    with scratch_copy() as library:
-        graph = library.folder / "graph.csv"
+@contextmanager
+def copy_of(folder, **changes):
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Library(shutil.copytree(folder, Path(scratch, "library"))) as library,
+    ):
+        library.index([], lexicon=COCO / "concepts.txt", skip=("speech", "text"), **changes)
+        yield library
+
+
+def scores_of(library, raw=False):
+    (scores,) = library.score_tables(raw=raw, ids=[Path(picture).name for picture in HALVES[1]])
+    return scores.values
+
+
+def label_free(library):
+    """What another model would get: the label-free refiner, on the same embeddings."""
+    with library._snapshot() as snapshot:
+        catalogue = snapshot.catalogue
+        embeddings = catalogue.embeddings(catalogue.rows_of(Path(p).name for p in HALVES[1]))
+    fit = fit_zero_shot(logits_of(CONCEPTS)[1], len(CONCEPTS), embeddings, None)
+    return fit.scorers.log_odds(embeddings, fit.field.levels(embeddings))
+
+
+def coco():
+    folder, labels = indexed("coco", HALVES[1]), read_coco(HALVES[1], CONCEPTS)
+    with copy_of(folder) as library:
+        found = {
+            "the model's logits": scores_of(library, raw=True),
+            "the label-free refiner of other models": label_free(library),
+            "default": scores_of(library),
+        }
+        first = pl.DataFrame(read_coco(HALVES[0], CONCEPTS), [c.name for c in CONCEPTS])
+        graph = folder.with_name("graph.csv")
+        first = first.insert_column(0, pl.Series("id", HALVES[0]))
         cotag.tables.write_edges(cotag.concept_graph(labels=first).edges, graph)
-        library.index([], graph=graph)
-        found["--graph, learned on the first half"] = scores_of(library).values
-    with scratch_copy() as library:
-        library.label(first)
-        found["labels of the first half"] = scores_of(library).values
-    before, rows = mean_ap(labels[HALF:], raw.values[HALF:]), []
-    for name, scores in found.items():
-        ap, likely = mean_ap(labels[HALF:], scores[HALF:]), scores[HALF:] > 0.1
-        said, truth = scores[HALF:][likely], labels[HALF:][likely]
-        bins = np.array_split(np.argsort(said), 10)
-        error = np.mean([abs(said[part].mean() - truth[part].mean()) for part in bins])
-        rows.append([name, ap, f"{ap / before - 1:+.1%}", float(error)])
-    table("On the second half", ["given", "MAP", "gain over raw", "calibration error"], rows)
+    with copy_of(folder, graph=graph) as library:
+        found["with a `--graph` of the other half's labels"] = scores_of(library)
+    rows = [[name, mean_average_precision(labels, scores)] for name, scores in found.items()]
+    table("COCO's 80 concepts", ["scores", "MAP"], rows)
+    print(f"\nCalibration error: {calibration_error(labels, found['default']):.3f}")
+    corrections(folder, labels, found["default"])
+    exclusion(folder, labels[:, 0])
 
 
-def tags(library, raw, labels):
-    tagged = np.zeros(labels.shape)
-    for row, item in enumerate(library.items()):
-        tagged[row, [raw.concepts.index(tag.concept) for tag in item.tags]] = 1
-    cuts = np.quantile(raw.values, np.linspace(0.9, 0.999, 100))
-    return [
-        ["tags that are right", f"{labels[tagged == 1].mean():.0%}"],
-        ["true labels that are tagged", f"{tagged[labels == 1].mean():.0%}"],
-        ["macro F1 of the tags", macro_f1(labels, tagged)],
-        [
-            "of raw scores at their best threshold",
-            max(macro_f1(labels, raw.values > c) for c in cuts),
-        ],
-    ]
+def corrections(folder, labels, before):
+    """True labels for some items of each concept, and the MAP of the others."""
+    ranks, rng = np.argsort(np.argsort(-before, axis=0), axis=0), np.random.default_rng(0)
+    doubt = np.argsort(np.argsort(abs(before - 0.5), axis=0), axis=0)
+    choices = {
+        "the ten best items": ranks < 10,
+        "the ten most doubtful": doubt < 10,
+        "only the wrong ones among the best twenty": (ranks < 20) & (labels == 0),
+        "only yeses, five at random": (labels == 1) & (np.cumsum(labels, axis=0) <= 5),
+        "half of all items": np.broadcast_to(rng.random((len(labels), 1)) < 0.5, labels.shape),
+    }
+    rows, ids = [], pl.Series("id", [Path(picture).name for picture in HALVES[1]])
+    for name, judged in choices.items():
+        given = pl.DataFrame(np.where(judged, labels, np.nan), [c.name for c in CONCEPTS])
+        with copy_of(folder) as library:
+            library.label(given.fill_nan(None).insert_column(0, ids))
+            after = scores_of(library)
+        rest = np.where(judged, np.nan, labels)
+        rows.append([name, *(f"{mean_average_precision(rest, s):.4f}" for s in (before, after))])
+    table("Corrections", ["labelled for each concept", "MAP of the rest before", "after"], rows)
 
 
-def corrections(raw, refined, labels):
-    """Ten labels on each concept's top results, and AP on the other items."""
-    top, unjudged = np.argsort(-refined.values, axis=0)[:10], labels.copy()
-    with scratch_copy() as library:
-        for (_, column), row in np.ndenumerate(top):
-            library.judge(raw.ids[int(row)], raw.concepts[column], labels[row, column] == 1)
-            unjudged[row, column] = np.nan
-        after = scores_of(library).values
-    return [
-        [
-            "MAP of unjudged items before ten corrections a concept",
-            mean_ap(unjudged, refined.values),
-        ],
-        ["after them", mean_ap(unjudged, after)],
-    ]
+def exclusion(folder, has_person):
+    people = {Path(picture).name for picture in HALVES[1][has_person == 1]}
+    rows = []
+    with Library(folder) as library:
+        for query in "street", "street NOT person", "beach", "beach NOT person":
+            hits = {hit.id for hit in library.search(query, top=None)}
+            rows.append([f"`{query}`", len(hits), len(hits & people)])
+    table("NOT", ["query", "hits", "with a person"], rows)
 
 
-def presence(library, raw, labels):
-    emptied = []
-    for name, column in zip(raw.concepts, labels.T, strict=True):
-        with scratch_copy() as without:
-            without.remove(COCO / "images" / id for id in raw.ids.filter(column == 1))
-            emptied.append(not without.search(name))
-    missed = [not library.search(name) for name in raw.concepts]
-    return [
-        [
-            "searches that are empty once the concept's photos are removed",
-            f"{np.mean(emptied):.1%}",
-        ],
-        ["with its photos in", f"{np.mean(missed):.1%}"],
-    ]
-
-
-with Library(FOLDER) as library:
-    library.index(COCO / "images", lexicon=COCO / "concepts.txt")
-    raw, refined = scores_of(library, raw=True), scores_of(library)
-    labels = align_labels(read_labels(COCO / "labels.csv"), raw)
-    library.close()
-    steps(library, raw, labels)
-    learning(raw, refined, labels)
-    rows = tags(library, raw, labels) + corrections(raw, refined, labels)
-    table("Tags, corrections and absence", ["", "measured"], rows + presence(library, raw, labels))
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("tags", "coco"):
+        globals()[part]()

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from cotag.context.tagger.fitting import Corpus, Phrases, fit_tagger
-from cotag.detectors import Concept, built_in_lexicon, open_zero_shot
+from cotag.detectors import Concept, built_in_lexicon, open_zero_shot, read_lexicon
+from cotag.learning.blocks import serial_blas
 from cotag.learning.linear import Linear
 from fit_tagger.pictures import DATA, views_of
 
@@ -19,16 +20,23 @@ NAMES = [concept.name for concept in LEXICON]
 FOLDS = 4
 # These frames are for non-commercial research, so nothing that ships may learn from them.
 RESEARCH_ONLY = tuple(f"tags/frames/{source}__" for source in ("archive", "panda", "sakuga"))
-QUERY_WEIGHT, SYNONYM_WEIGHT = 4, 0.3
+MAYBE = 0.5
+QUERY_WEIGHT, GIBBERISH_WEIGHT = 2, 0.5
+GIBBERISH = 24
 
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """Pictures × texts of 1, 0, or NaN for unjudged."""
+    """Pictures × texts of `marks`: 1, 0, `MAYBE`, or NaN for unjudged."""
 
     pictures: list[str]
     texts: list[str]
-    labels: np.ndarray
+    marks: np.ndarray
+
+    @property
+    def labels(self):
+        """A maybe counts neither way."""
+        return np.where(self.marks == MAYBE, np.nan, self.marks)
 
     def of(self, pictures):
         """The labels of other pictures, of which those that are not here are unjudged."""
@@ -54,16 +62,30 @@ def read_queries(kind):
     return Labelled(pictures, [row["query"] for row in rows], labels)
 
 
+def read_coco(pictures, concepts):
+    """COCO's own labels, which count even a speck. Other pictures and concepts are unjudged."""
+    places = {word: at for at, c in enumerate(concepts) for word in (c.name, *c.synonyms)}
+    rows = {Path(picture).name: at for at, picture in enumerate(pictures) if "/coco/" in picture}
+    labels = np.full((len(pictures), len(concepts)), np.nan, np.float32)
+    judged = [places[concept.name] for concept in read_lexicon(DATA / "photos/coco/concepts.txt")]
+    labels[np.ix_(list(rows.values()), judged)] = 0
+    for row in _rows(DATA / "photos/coco/labels.csv"):
+        if row["id"] in rows:
+            labels[rows[row["id"]], places[row["concept"]]] = 1
+    return labels
+
+
 def training_labels():
     files = [read_labels(path) for path in (DATA / "tags/learn.csv", *sorted(LABELS.glob("*.csv")))]
     pictures = [picture for each in files for picture in each.pictures]
     assert not any(picture.startswith(RESEARCH_ONLY) for picture in pictures)
-    return Labelled(pictures, NAMES, np.vstack([each.labels for each in files]))
+    return Labelled(pictures, NAMES, np.vstack([each.marks for each in files]))
 
 
 def corpus_of(labelled):
     folds = [zlib.crc32(group_of(picture).encode()) % FOLDS for picture in labelled.pictures]
-    return Corpus(views_of(labelled.pictures), labelled.labels, np.array(folds))
+    hints = np.fmax(labelled.marks, MAYBE * read_coco(labelled.pictures, LEXICON))
+    return Corpus(views_of(labelled.pictures), labelled.labels, hints, np.array(folds))
 
 
 def group_of(picture):
@@ -72,15 +94,19 @@ def group_of(picture):
 
 
 def phrases_of(labelled):
-    """The queries, then the synonyms, which have their concepts' labels. Each with its weight."""
+    """The queries first, then gibberish, which no picture shows."""
     queries = [read_queries(kind) for kind in ("photos", "frames")]
-    texts = [text for each in queries for text in each.texts]
-    synonyms = {word: at for at, concept in enumerate(LEXICON) for word in concept.synonyms}
-    labels = [each.of(labelled.pictures) for each in queries]
-    labels.append(labelled.labels[:, list(synonyms.values())])
-    weights = np.repeat([QUERY_WEIGHT, SYNONYM_WEIGHT], [len(texts), len(synonyms)])
-    concepts = [Concept(text) for text in (*texts, *synonyms)]
-    return Phrases(logits_of(concepts)[1], np.hstack(labels), weights)
+    sets = [*queries, _gibberish(labelled)]
+    counts = [len(each.texts) for each in sets]
+    weights = np.repeat([QUERY_WEIGHT, QUERY_WEIGHT, GIBBERISH_WEIGHT], counts)
+    logits = logits_of([Concept(text) for each in sets for text in each.texts])[1]
+    return Phrases(logits, np.hstack([each.of(labelled.pictures) for each in sets]), weights)
+
+
+def _gibberish(labelled):
+    rng, letters = np.random.default_rng(0), list("abcdefghijklmnopqrstuvwxyzaeiou  ")
+    texts = ["".join(rng.choice(letters, rng.integers(4, 16))).strip() for _ in range(GIBBERISH)]
+    return Labelled(labelled.pictures, texts, np.zeros((len(labelled.pictures), GIBBERISH)))
 
 
 def logits_of(concepts):
@@ -94,7 +120,8 @@ def logits_of(concepts):
 def fitted_tagger():
     labelled = training_labels()
     corpus, phrases = corpus_of(labelled), phrases_of(labelled)
-    return fit_tagger(open_zero_shot().identity, NAMES, logits_of(LEXICON), corpus, phrases)
+    with serial_blas():
+        return fit_tagger(open_zero_shot().identity, NAMES, logits_of(LEXICON), corpus, phrases)
 
 
 def _rows(path):
@@ -107,7 +134,7 @@ def _marks(rows, names):
     marks = np.zeros((len(rows), len(names)), np.float32)
     places = {name: at for at, name in enumerate(names)}
     for row, listed in zip(marks, rows, strict=True):
-        for column, mark in ("maybe", np.nan), ("yes", 1):
+        for column, mark in ("maybe", MAYBE), ("yes", 1):
             row[[places[name] for name in listed[column].split(";") if name]] = mark
     return marks
 

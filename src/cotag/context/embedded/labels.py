@@ -12,8 +12,8 @@ from cotag.learning.linear import Linear
 from cotag.learning.logistic import sigmoid
 from cotag.learning.offset import Corrections, Deviations, fit_corrections
 
-PRIORS = Deviations(weights=2.0, slope=0.25, bias=1.0)
-"""Weights are in log-odds for each radius of the library's embeddings."""
+FULL_REACH, SLOPE_PRIOR, BIAS_PRIOR = 2.0, 0.25, 1.0
+"""Prior deviations of the weight along any direction (in log-odds a radius), slope and bias."""
 ANCHORS = 512
 ANCHOR_WEIGHT = 0.1
 """Unjudged items vote for their present scores, so that a run of yeses does not tag everything."""
@@ -33,6 +33,7 @@ class LabelledRows:
     rows: Ints
     labels: Floats
     is_new: bool
+    reach: float = FULL_REACH
 
     def learned(
         self,
@@ -69,7 +70,8 @@ class LabelledRows:
             start,
             targets[:, None].astype(np.float32),
             weights[:, None].astype(np.float32),
-            PRIORS,
+            # A rejected hit resembles the right ones, so noes alone would drag those down.
+            Deviations(self.reach if len(examples) else self.reach / 2, SLOPE_PRIOR, BIAS_PRIOR),
         )
         weights = learned.linear.weights / spread.radius
         linear = Linear(weights, learned.linear.bias - spread.centre @ weights)

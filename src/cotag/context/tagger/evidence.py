@@ -86,7 +86,8 @@ def evidence(own: Floats, look_alikes: Floats, rivals: Floats, areas: Floats) ->
     lead: Floats = own - np.where(abs(own - best) < TIE, runner_up, best)
     margin: Floats = own - look_alikes
     measures = own, judged, lead, margin
-    features = [*(measure[:, 0] for measure in measures), level[0], (best - level)[0]]
+    features = [judged.max(axis=1), *(measure[:, 0] for measure in measures)]
+    features += [level[0], (best - level)[0]]
     if not len(areas):
         return features
 

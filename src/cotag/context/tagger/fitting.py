@@ -13,6 +13,7 @@ from cotag.arrays import Floats, Ints, Mask
 from cotag.context.tagger.evidence import TEMPER, Views
 from cotag.context.tagger.graph import LabelGraph
 from cotag.context.tagger.model import (
+    SHARED_TRAITS,
     Appearance,
     Perceptron,
     Stages,
@@ -29,6 +30,9 @@ from cotag.learning.logistic import sigmoid
 from cotag.learning.offset import Corrections, Deviations, fit_corrections
 
 UNITS = 32
+PENALTY, OPEN_PENALTY = 1e-3, 1.0
+"""The open stage meets texts that are unlike those it learned from, so it is held far tighter."""
+FULL_WEIGHT_POSITIVES = 15
 SCHEDULE = ((5e-3, 20), (5e-4, 5))
 """Learning rates, and the epochs at each."""
 AXES = 256
@@ -44,7 +48,20 @@ class Corpus:
 
     views: Views
     labels: Floats
+    hints: Floats
+    """The labels, with values between 0 and 1 for what is tiny or arguable."""
     folds: Ints
+
+    @property
+    def held_out(self) -> Mask:
+        """Folds × pictures."""
+        return np.asarray(self.folds == np.unique(self.folds)[:, None])
+
+    @property
+    def balance(self) -> Floats:
+        """A weight for each concept, so that sky and outdoors do not speak for all."""
+        positives = np.nansum(self.labels, axis=0)[:, None]
+        return np.asarray(np.sqrt(FULL_WEIGHT_POSITIVES / positives.clip(FULL_WEIGHT_POSITIVES)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +96,10 @@ class Pairs:
             *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
         )
 
-    def perceptron(self) -> Perceptron:
+    def perceptron(self, penalty: float) -> Perceptron:
         scale = standardising(self.features)
         network = MLPClassifier(
-            (UNITS,), alpha=1e-3, batch_size=512, random_state=0, warm_start=True
+            (UNITS,), alpha=penalty, batch_size=512, random_state=0, warm_start=True
         )
         for rate, epochs in SCHEDULE:
             network.set_params(learning_rate_init=rate, max_iter=epochs, n_iter_no_change=99)
@@ -130,51 +147,64 @@ def fit_stages(
 ) -> tuple[Stages, Floats, Floats]:
     """The stages for these views of the corpus, their held-out log-odds, and the competition."""
     shared, corrections, seen = fit_appearance(texts, views, corpus)
-    features = held_out_context(seen, corpus)
-    context = Pairs.sampled(features, corpus.labels.T, np.maximum(seen.shared, seen.log_odds))
-    network = context.perceptron()
-    held_out = by_concept(network, features)
-
-    # Each concept of the lexicon stands in for an unknown one, with the others as its lexicon.
-    as_unknown = [*seen.features, *texts.own.support(held_out[texts.own.related])]
-    pairs = Pairs.sampled(as_unknown, corpus.labels.T, seen.shared)
-    features = phrase_features(texts, phrases.logits, views, seen.rivals, held_out)
-    guess = by_concept(shared, features[: len(seen.features)])
-    pairs += Pairs.sampled(features, phrases.labels.T, guess, phrases.weights[:, None])
-    return Stages(shared, corrections, network, pairs.perceptron()), held_out, seen.rivals
+    context, held_out = fit_context(held_out_context(seen, corpus), seen, corpus)
+    pairs = lexicon_pairs(texts, seen, held_out, corpus)
+    pairs += phrase_pairs(
+        phrase_features(texts, phrases.logits, views, seen.rivals, held_out), phrases
+    )
+    stages = Stages(shared, corrections, context, pairs.perceptron(OPEN_PENALTY))
+    return stages, held_out, seen.rivals
 
 
 def fit_appearance(
     texts: TextSpace, views: Views, corpus: Corpus
 ) -> tuple[Perceptron, Corrections, Appearance]:
     """The first two stages, and what they give for pictures of folds that they did not see."""
-    blocks = [
-        lexicon_features(texts, views[rows]) for rows in row_blocks(len(views), BLOCK_PICTURES)
-    ]
-    features = _joined([features for features, _ in blocks], len(texts.own.traits.T))
+    blocks = [lexicon_features(texts, views[r]) for r in row_blocks(len(views), BLOCK_PICTURES)]
+    features = _joined([features for features, _ in blocks], SHARED_TRAITS)
     rivals = np.concatenate([rivals for _, rivals in blocks], axis=2)
-    best_judged = np.max(features[1::6][:2] if views.has_regions else features[1:2], axis=0)
-    network = Pairs.sampled(features, corpus.labels.T, 2 * best_judged - 8).perceptron()
-    shared = by_concept(network, features)
+    pairs = Pairs.sampled(features, corpus.labels.T, _guess(features), corpus.balance)
+    network = pairs.perceptron(PENALTY)
+    shared = network(features)
 
     axes = principal_axes(views.embeddings)
     projected = axes.decision(views.embeddings)
 
     def fitted(rows: Mask) -> Corrections:
-        return corrections_for(projected[rows], shared.T[rows], corpus.labels[rows])
+        return _corrections(projected[rows], shared.T[rows], corpus.hints[rows], PRIORS)
 
     held_out = np.empty_like(shared)
-    for rows in corpus.folds == np.unique(corpus.folds)[:, None]:
+    for rows in corpus.held_out:
         held_out[:, rows] = fitted(~rows).applied(shared.T[rows], projected[rows]).T
     corrections = fitted(np.ones(len(views), bool)).through(axes)
     return network, corrections, Appearance(features, shared, held_out, rivals)
+
+
+def fit_context(
+    features: list[Floats], seen: Appearance, corpus: Corpus
+) -> tuple[Perceptron, Floats]:
+    """The last stage for the lexicon's concepts, and its log-odds."""
+    guess = np.maximum(seen.shared, seen.log_odds)
+    network = Pairs.sampled(features, corpus.labels.T, guess).perceptron(PENALTY)
+    return network, network(features)
+
+
+def lexicon_pairs(texts: TextSpace, seen: Appearance, known: Floats, corpus: Corpus) -> Pairs:
+    """Each concept of the lexicon stands in for an unknown one, with the others as its lexicon."""
+    own = texts.own
+    features = [*seen.features[:-SHARED_TRAITS], *own.features(), *own.support(known[own.related])]
+    return Pairs.sampled(features, corpus.labels.T, seen.shared, corpus.balance / 2)
+
+
+def phrase_pairs(features: list[Floats], phrases: Phrases) -> Pairs:
+    return Pairs.sampled(features, phrases.labels.T, _guess(features), phrases.weights[:, None])
 
 
 def held_out_context(seen: Appearance, corpus: Corpus) -> list[Floats]:
     """The last stage's features, each picture's by a graph of the other folds."""
     features = context_features(seen, LabelGraph.of(corpus.labels), [])[:-1]
     by_graph = np.empty((7, *seen.log_odds.shape), np.float32)
-    for rows in corpus.folds == np.unique(corpus.folds)[:, None]:
+    for rows in corpus.held_out:
         graph = LabelGraph.of(corpus.labels[~rows])
         by_graph[0][:, rows] = np.log1p(graph.positives)[:, None]
         by_graph[1:, :, rows] = graph.support(sigmoid(seen.log_odds[:, rows]))
@@ -193,11 +223,6 @@ def phrase_features(
     return [*_joined(blocks, len(profiles.traits.T)), *profiles.support(known[profiles.related])]
 
 
-def corrections_for(features: Floats, log_odds: Floats, labels: Floats) -> Corrections:
-    judged = (~np.isnan(labels)).astype(np.float32)
-    return fit_corrections(features, log_odds, np.nan_to_num(labels), judged, PRIORS)
-
-
 def principal_axes(embeddings: Floats) -> Linear:
     """A projection that centres embeddings and gives them a mean square length of 1."""
     variances, axes = np.linalg.eigh(np.cov(embeddings, rowvar=False))
@@ -209,12 +234,6 @@ def standardising(features: Floats) -> Linear:
     scale = 1 / (features.std(axis=0, dtype=np.float64) + 1e-6)
     bias = -features.mean(axis=0, dtype=np.float64) * scale
     return Linear(np.diag(scale).astype(np.float32), bias.astype(np.float32))
-
-
-def by_concept(network: Perceptron, features: Sequence[Floats]) -> Floats:
-    """The network's output, a few concepts at a time to keep memory small."""
-    full = np.broadcast_arrays(*features)
-    return np.vstack([network([f[some] for f in full]) for some in row_blocks(len(full[0]), 8)])
 
 
 def _fit_rough(
@@ -232,10 +251,21 @@ def _fit_raw(
     raw, mean = logits.decision(corpus.views.embeddings), texts.pictures.moments(logits)[0]
     shared = Pairs.sampled([raw.T, mean[:, None]], corpus.labels.T, guess).logistic()
     log_odds = shared.weights[0] * raw + shared.weights[1] * mean + shared.bias
-    judged = (~np.isnan(corpus.labels)).astype(np.float32)
     only_bias = Deviations(weights=0, slope=0, bias=PRIORS.bias)
-    offsets = fit_corrections(raw[:, :0], log_odds, np.nan_to_num(corpus.labels), judged, only_bias)
+    offsets = _corrections(raw[:, :0], log_odds, corpus.labels, only_bias)
     return shared, offsets.linear.bias
+
+
+def _corrections(
+    features: Floats, log_odds: Floats, targets: Floats, priors: Deviations
+) -> Corrections:
+    judged = (~np.isnan(targets)).astype(np.float32)
+    return fit_corrections(features, log_odds, np.nan_to_num(targets), judged, priors)
+
+
+def _guess(features: Sequence[Floats]) -> Floats:
+    """Log-odds that will do for sampling, from the first of the `evidence`."""
+    return np.asarray(2 * features[0] - 8)
 
 
 def _joined(blocks: Sequence[Sequence[Floats]], traits: int) -> list[Floats]:

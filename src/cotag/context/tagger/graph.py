@@ -11,8 +11,6 @@ PRIOR_PICTURES = 2
 """A share of pictures is taken of this many more, so that one picture proves little."""
 NEIGHBOURLY, IMPLIED = 0.25, 0.6
 """Two concepts are neighbours from this correlation, or if one follows this often on the other."""
-SHARPNESS = 6
-"""A norm of this order stands for a maximum, and is one matrix product."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +54,12 @@ class LabelGraph:
         the largest p(other) · P(concept | other), and (1 − p(other)) · P(other | concept).
         """
         *edges, implied_by, implies = (matrix[concepts] for matrix in self._edges)
-        # Smaller powers would be subnormal, which is slow.
-        there, absent = (p.clip(1e-3) ** SHARPNESS for p in (probabilities, 1 - probabilities))
+        # A 6-norm stands for the maximum, and is one matrix product. Subnormal powers are slow.
+        there, absent = (_sixth_power(p.clip(1e-3)) for p in (probabilities, 1 - probabilities))
         return [
             *(weights @ probabilities for weights in edges),
-            (implied_by @ there) ** (1 / SHARPNESS),
-            (implies @ absent) ** (1 / SHARPNESS),
+            np.cbrt(np.sqrt(implied_by @ there)),
+            np.cbrt(np.sqrt(implies @ absent)),
         ]
 
     def bearing_on(self, concept: int) -> tuple[Ints, Floats, Floats]:
@@ -88,8 +86,12 @@ class LabelGraph:
             for edges in (self.correlation, information)
             for side in (np.maximum, np.minimum)
         ]
-        strong = np.where(self.implication > 0.02, self.implication, 0) ** SHARPNESS
+        strong = _sixth_power(np.where(self.implication > 0.02, self.implication, 0))
         return [*signed, strong.T, strong]
+
+
+def _sixth_power(values: Floats) -> Floats:
+    return np.asarray(np.square(values * values * values))
 
 
 def _hollow(matrix: Floats) -> Floats:

@@ -12,6 +12,7 @@ from cotag.arrays import Floats
 from cotag.context.tagger.evidence import TEMPER, Views, best_of, competition, evidence
 from cotag.context.tagger.graph import LabelGraph
 from cotag.context.tagger.texts import Profiles, TextSpace
+from cotag.learning.blocks import row_blocks
 from cotag.learning.linear import Linear
 from cotag.learning.logistic import sigmoid
 from cotag.learning.offset import Corrections
@@ -20,6 +21,10 @@ from cotag.storage import load_tree, save_tree
 T = TypeVar("T")
 
 SHIPPED = Path(__file__).with_name("tagger.safetensors")
+SHARED_TRAITS = 2
+"""With more of a concept's traits, a network would learn the lexicon's concepts by heart."""
+BLOCK_PAIRS = 4096
+"""The hidden units of so many pairs of a concept and a picture stay in cache."""
 LARGEST_EXACT = 10_000
 """Larger arrays are stored in half precision."""
 
@@ -32,12 +37,16 @@ class Perceptron:
     output: Linear
 
     def __call__(self, features: Sequence[Floats]) -> Floats:
-        stacked = np.stack(np.broadcast_arrays(*features), dtype=np.float32)
-        units = self.hidden.weights.T @ stacked.reshape(len(stacked), -1)
-        # max(u + b, 0) = max(u, −b) + b saves a pass.
-        np.maximum(units, -self.hidden.bias[:, None], out=units)
-        log_odds = self.output.weights[:, 0] @ units + self.output.decision(self.hidden.bias)
-        return np.asarray(log_odds.reshape(stacked.shape[1:]))
+        """The features broadcast to one shape, which is the result's."""
+        full = np.broadcast_arrays(*features)
+        log_odds = np.empty(full[0].shape, np.float32)
+        for some in row_blocks(len(log_odds), 1 + BLOCK_PAIRS // max(log_odds[0].size, 1)):
+            stacked = np.array([feature[some] for feature in full], np.float32)
+            units = self.hidden.weights.T @ stacked.reshape(len(full), -1)
+            # max(u + b, 0) = max(u, −b) + b saves a pass.
+            np.maximum(units, -self.hidden.bias[:, None], out=units)
+            log_odds[some] = (self.output.weights.T @ units).reshape(stacked.shape[1:])
+        return log_odds + self.output.decision(self.hidden.bias)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +148,7 @@ def lexicon_features(texts: TextSpace, views: Views) -> tuple[list[Floats], Floa
     own = views.tempered(texts.lexicon)
     rivals = competition(own)
     found = evidence(own, best_of(own, texts.own.look_alikes), rivals, views.areas)
-    return [*found, *texts.own.features()], rivals
+    return [*found, *texts.own.features()[:SHARED_TRAITS]], rivals
 
 
 def open_features(

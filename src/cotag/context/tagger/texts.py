@@ -110,10 +110,12 @@ class TextSpace:
             taken[rows, parts[-1]] = True
 
         lengths, centre = np.linalg.norm(logits.weights, axis=0), self._centre
+        mean, deviation = self.pictures.moments(logits)
         traits = [
-            *self.pictures.moments(logits),
-            *self.regions.moments(logits),
+            mean,
             *shares,
+            deviation,
+            *self.regions.moments(logits),
             likeness.mean(axis=1),
             centre @ logits.weights / lengths / np.linalg.norm(centre),
         ]

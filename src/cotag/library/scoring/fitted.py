@@ -1,6 +1,7 @@
 """The refiner of the default model: the fitted tagger, and one step over the user's graph."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -19,8 +20,12 @@ from cotag.library.scoring.tagged_rows import TaggedRows
 from cotag.library.store.derived import digest
 from cotag.names import concept_key
 
-CUTOFFS = Cutoffs(tag=0.0, hit=-0.4, doubt=-2.2)
-"""Probabilities of 0.5, 0.4 and 0.1."""
+CUTOFFS = Cutoffs(tag=0.0, hit=-0.75, doubt=-2.5)
+"""Probabilities of 0.5, 0.32 and 0.08."""
+BEST_GUESS = -1.4
+"""Free text without a hit still gives its best item, from a probability of 0.2."""
+NOBODY = -6.25
+"""Whoever asks for no people means none, and many streets and beaches have a few as specks."""
 CANDIDATES = 1536
 """Free text is scored in full on so many items, which a rough score of all chooses."""
 GRAPH_STEP = 1.0
@@ -30,6 +35,8 @@ UNKNOWN = -1
 
 class FittedRefiner:
     """A concept that the tagger was fitted on has its coefficients; any other has its profile."""
+
+    label_reach = 1.0
 
     def __init__(self, tagger: Tagger, prompts: Prompts) -> None:
         self._tagger, self._prompts = tagger, prompts
@@ -61,7 +68,11 @@ class FittedRefiner:
         return scores
 
     def cutoffs(self, survey: Survey) -> Cutoffs:
-        return CUTOFFS
+        if concept_key(survey.concept.name) == "person":
+            return replace(CUTOFFS, doubt=NOBODY)
+        if self._vocabulary.named(survey.concept.name):
+            return CUTOFFS
+        return replace(CUTOFFS, hit=hit_cutoff(survey.unjudged()))
 
     def neighbours(self, concept: Concept) -> Sequence[Neighbour]:
         if (place := self._places([concept])[0]) == UNKNOWN:
@@ -117,6 +128,11 @@ class FittedRefiner:
                 weights[:, column] = graph[place]
         joined = np.flatnonzero(weights.any(axis=1))
         return [self._vocabulary.field[place] for place in joined], weights[joined]
+
+
+def hit_cutoff(log_odds: Floats) -> float:
+    """For free text with these log-odds."""
+    return float(np.clip(log_odds.max(), BEST_GUESS, CUTOFFS.hit))
 
 
 @cache

@@ -8,6 +8,7 @@ import numpy as np
 
 from cotag.arrays import Floats, Ints
 from cotag.context.embedded.fit import ContextFit, fit_trained, fit_zero_shot
+from cotag.context.embedded.labels import FULL_REACH
 from cotag.context.embedded.presence import MATCH, is_present, tag_threshold
 from cotag.context.embedded.refiner import LinearScores
 from cotag.context.tagger.model import shipped_tagger
@@ -30,6 +31,8 @@ UNKNOWN = -20.0
 
 class LinearRefiner(ABC):
     """Learns from a sample of the library, and judges a concept's presence by all its scores."""
+
+    label_reach = FULL_REACH
 
     def __init__(self, prompts: Prompts, sample: LibrarySample) -> None:
         self._prompts, self._sample = prompts, sample

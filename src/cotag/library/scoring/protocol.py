@@ -54,6 +54,10 @@ class LibraryRefiner(Protocol):
     def basis(self) -> str:
         """Changes whenever the score of an existing row does."""
 
+    @property
+    def label_reach(self) -> float:
+        """How far labels may bend a concept's scores: the better those are, the less."""
+
     def logits(self, concepts: Sequence[Concept]) -> Linear:
         """The model's own logits, from embeddings."""
 

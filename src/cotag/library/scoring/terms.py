@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cotag.arrays import Floats, Ints
-from cotag.context.embedded.labels import LabelledRows
+from cotag.context.embedded.labels import FULL_REACH, LabelledRows
 from cotag.detectors.lexicon import Concept
 from cotag.learning.logistic import sigmoid
 from cotag.learning.offset import Corrections
@@ -108,7 +108,8 @@ class Terms:
 
     def _learn(self, concept: Concept, judged: RowLabels) -> Corrections:
         is_new = concept not in self._vocabulary.lexicon
-        return LabelledRows(judged.rows, judged.labels, is_new).learned(
+        reach = FULL_REACH if is_new else self._refiner.label_reach
+        return LabelledRows(judged.rows, judged.labels, is_new, reach).learned(
             lambda rows: self._refiner.log_odds([concept], rows)[:, 0],
             self._catalogue.embeddings,
             self._sample.live_rows(self._catalogue),
