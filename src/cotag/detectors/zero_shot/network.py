@@ -9,7 +9,7 @@ from onnx import TensorProto
 from cotag.arrays import Floats
 from cotag.detectors.regions import REGIONS
 from cotag.detectors.zero_shot.graph import Graph
-from cotag.detectors.zero_shot.weights import Linear, Weights
+from cotag.detectors.zero_shot.weights import Layer, Weights
 
 HEAD_WIDTH = 64
 EPSILON = 1e-6
@@ -20,18 +20,18 @@ class Dense(Protocol):
     """Adds a linear layer to a graph; with `standardise`, each row is standardised first."""
 
     def __call__(
-        self, graph: Graph, x: str, layer: Linear, *, standardise: bool = False
+        self, graph: Graph, x: str, layer: Layer, *, standardise: bool = False
     ) -> str: ...
 
 
-def float_dense(graph: Graph, x: str, layer: Linear, *, standardise: bool = False) -> str:
+def float_dense(graph: Graph, x: str, layer: Layer, *, standardise: bool = False) -> str:
     """A linear layer in float32."""
     if standardise:
         x = standardised(graph, x, layer)
     return graph.add("Add", graph.add("MatMul", x, layer.weight), layer.bias)
 
 
-def standardised(graph: Graph, x: str, layer: Linear) -> str:
+def standardised(graph: Graph, x: str, layer: Layer) -> str:
     """The rows that `layer` takes, with mean 0 and variance 1."""
     return layer_norm(graph, x, np.ones(len(layer.weight), np.float32))
 
@@ -49,7 +49,7 @@ def picture_tower(graph: Graph, weights: Weights, dense: Dense) -> dict[str, str
         tower["embeddings.patch_embedding.bias"] + tower["embeddings.position_embedding.weight"]
     )
     # The model takes pixels from -1 to 1.
-    patches = Linear("patches", kernel / 127.5, offset - kernel.sum(axis=0))
+    patches = Layer("patches", kernel / 127.5, offset - kernel.sum(axis=0))
     x = float_dense(graph, graph.add("Cast", "x", to=TensorProto.FLOAT), patches)
     for block in tower.under("encoder.layers").children():
         x = graph.add("Add", x, _attention(graph, x, block, dense))
@@ -85,7 +85,7 @@ def text_tower(graph: Graph, weights: Weights) -> str:
     return float_dense(graph, x, head, standardise=True)
 
 
-def _after_norm(layer: Linear, norm: Weights) -> Linear:
+def _after_norm(layer: Layer, norm: Weights) -> Layer:
     """The layer with the gain and shift of the layer norm before it folded in."""
     weight, bias = norm["weight"][:, None] * layer.weight, norm["bias"] @ layer.weight + layer.bias
     return replace(layer, weight=weight, bias=bias)
@@ -94,7 +94,7 @@ def _after_norm(layer: Linear, norm: Weights) -> Linear:
 def _attention(graph: Graph, x: str, block: Weights, dense: Dense) -> str:
     parts = [block.linear(f"self_attn.{letter}_proj") for letter in "qkv"]
     weight, bias = np.hstack([p.weight for p in parts]), np.hstack([p.bias for p in parts])
-    joint = _after_norm(Linear(parts[0].name, weight, bias), block.under("layer_norm1"))
+    joint = _after_norm(Layer(parts[0].name, weight, bias), block.under("layer_norm1"))
     x = dense(graph, x, joint, standardise=True)
     qkv = graph.add_many("Split", 3, x, axis=-1, num_outputs=3)
     x = graph.add("com.microsoft.MultiHeadAttention", *qkv, num_heads=len(weight) // HEAD_WIDTH)

@@ -12,7 +12,7 @@ import numpy as np
 from cotag.arrays import Floats, Ints
 from cotag.detectors.zero_shot.graph import Graph
 from cotag.detectors.zero_shot.network import float_dense, layer_norm, standardised
-from cotag.detectors.zero_shot.weights import Linear
+from cotag.detectors.zero_shot.weights import Layer
 
 TINY = np.array(1e-12, np.float32)
 # A channel that was quiet in the sample may not be in another picture: its share of the median.
@@ -52,7 +52,7 @@ class Recorder:
     def __init__(self) -> None:
         self.inputs: dict[str, str] = {}
 
-    def __call__(self, graph: Graph, x: str, layer: Linear, *, standardise: bool = False) -> str:
+    def __call__(self, graph: Graph, x: str, layer: Layer, *, standardise: bool = False) -> str:
         self.inputs[layer.name] = standardised(graph, x, layer) if standardise else x
         return float_dense(graph, self.inputs[layer.name], layer)
 
@@ -63,7 +63,7 @@ class Int8Dense:
 
     inputs: Mapping[str, Channels]
 
-    def __call__(self, graph: Graph, x: str, layer: Linear, *, standardise: bool = False) -> str:
+    def __call__(self, graph: Graph, x: str, layer: Layer, *, standardise: bool = False) -> str:
         seen = self.inputs[layer.name]
         # Centring is free where a layer norm can do it.
         centre = seen.mean if standardise else np.zeros_like(seen.mean)

@@ -12,7 +12,7 @@ BLOCK_ROWS = 16_000
 
 
 @dataclass(frozen=True)
-class Linear:
+class Layer:
     """The layer `x @ weight + bias`."""
 
     name: str
@@ -50,5 +50,5 @@ class Weights:
         count = len({name.removeprefix(self.prefix).split(".")[0] for name in names})
         return [self.under(str(number)) for number in range(count)]
 
-    def linear(self, name: str) -> Linear:
-        return Linear(self.prefix + name, self[f"{name}.weight"].T, self[f"{name}.bias"])
+    def linear(self, name: str) -> Layer:
+        return Layer(self.prefix + name, self[f"{name}.weight"].T, self[f"{name}.bias"])
