@@ -17,7 +17,9 @@ def test_the_clip_has_a_shot_for_each_photo(tmp_path, monkeypatch):
 
 def test_the_demo_finds_the_rocket_and_its_advice_works(cli, tmp_path):
     result = cli("demo", "--library", tmp_path / "my demo")
-    assert result.stdout.split("\n")[3].count("24-26 s  rocket") == 2
+    assert re.search(r"4- 6 s  cat +.*cat", result.stdout)
+    assert re.search(r"24-26 s  rocket +\S+  24-26 s  rocket", result.stdout)
+    assert re.search(r'"a steam train"\n.*\n.* no hit', result.stdout)
 
     assert re.search(r'24-26 s  rocket +"Launch of DSCOVR"', result.stdout)
 

@@ -38,12 +38,14 @@ def command(library: Path | None) -> None:
     with Library(folder) as opened:
         with progress_bars() as progress:
             opened.index([clip], progress=progress)
+        tags = demo.list_tags(opened, clip)
         comparisons = demo.compare_searches(opened, clip)
         written = demo.search_writing(opened, clip)
 
+    print("\nTags", *tags, sep="\n  ")
     for each in comparisons:
-        print(f'\nSearch for "{each.query}"\n  {"before refinement":{COLUMN}}after refinement')
-        columns = map(demo.describe, each.raw), map(demo.describe, each.refined)
+        print(f'\nSearch for "{each.query}"\n  {"the model alone":{COLUMN}}cotag')
+        columns = map(demo.describe, each.raw), [*map(demo.describe, each.refined)] or ["no hit"]
         for before, after in zip_longest(*columns, fillvalue=""):
             print(f"  {before:{COLUMN}}{after}", flush=True)
 

@@ -1,4 +1,4 @@
-"""The demo: a clip made of the bundled photos, searched before and after refinement."""
+"""The demo: a clip made of the bundled photos, tagged, and searched with and without context."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +9,12 @@ from PIL import Image, ImageDraw, ImageOps
 from cotag.detectors.zero_shot.cache import cache_folder
 from cotag.detectors.zero_shot.photos import bundled_photos
 from cotag.library.library import Library
-from cotag.library.records import Filters, Hit
+from cotag.library.records import Filters, Hit, TaggedItem
 from cotag.output import replacing
 
-QUERIES = ("a rocket launch", "a hot drink", "person", "outer space")
-TOP = 3
+QUERIES = ("a rocket launch", "a hot drink", "person", "a steam train")
+TOP, TAGS = 3, 6
+SHOT_WIDTH = 23
 WIDTH, HEIGHT = 640, 360
 RATE = 25
 SECONDS_A_PHOTO = 2
@@ -57,11 +58,20 @@ def make_clip() -> Path:
     return path
 
 
+def list_tags(library: Library, clip: Path) -> list[str]:
+    """A line for each shot of the indexed clip: its time, its photo and its tags."""
+    shots = library.search(top=None, filters=Filters(clip.parent))
+    return [
+        f"{_shot(item):{SHOT_WIDTH}}{', '.join(tag.concept for tag in item.tags[:TAGS]) or '-'}"
+        for item in library.items(ids=[shot.id for shot in shots])
+    ]
+
+
 def compare_searches(library: Library, clip: Path) -> list[SearchPair]:
-    """The best shots of the indexed clip for a few queries."""
+    """For a few queries, the model's own best shots of the indexed clip, and cotag's hits."""
 
     def search(query: str, raw: bool) -> list[Hit]:
-        return library.search(query, top=TOP, raw=raw, all=True, filters=Filters(clip.parent))
+        return library.search(query, top=TOP, raw=raw, all=raw, filters=Filters(clip.parent))
 
     return [SearchPair(query, search(query, True), search(query, False)) for query in QUERIES]
 
@@ -73,5 +83,9 @@ def search_writing(library: Library, clip: Path) -> list[Hit]:
 
 def describe(hit: Hit) -> str:
     """A hit in the clip: its score, its time, and the photo that it shows."""
-    photo = bundled_photos()[round((hit.start or 0) / SECONDS_A_PHOTO)]
-    return f"{hit.score:.3f}  {hit.start:2.0f}-{hit.end:2.0f} s  {photo.stem}"
+    return f"{hit.score:.3f}  {_shot(hit)}"
+
+
+def _shot(item: Hit | TaggedItem) -> str:
+    photo = bundled_photos()[round((item.start or 0) / SECONDS_A_PHOTO)]
+    return f"{item.start:2.0f}-{item.end:2.0f} s  {photo.stem}"

@@ -19,9 +19,7 @@ MASKED = -1e4
 class Dense(Protocol):
     """Adds a linear layer to a graph; with `standardise`, each row is standardised first."""
 
-    def __call__(
-        self, graph: Graph, x: str, layer: Layer, *, standardise: bool = False
-    ) -> str: ...
+    def __call__(self, graph: Graph, x: str, layer: Layer, *, standardise: bool = False) -> str: ...
 
 
 def float_dense(graph: Graph, x: str, layer: Layer, *, standardise: bool = False) -> str:
