@@ -102,6 +102,14 @@ def test_something_small_seen_for_three_seconds_gets_a_keyframe(tmp_path, interv
     assert distance(seen.picture, frames[int(25 * seen.key_time)]) < 7 and len(parts) <= 3
 
 
+def test_a_camera_that_follows_its_subject_needs_no_search(tmp_path):
+    world, subject = scene(3, (400, 96)) // 3 + 60, 255 * (B[20:80, :50] > 128)
+    frames = [world[:, left * 4 // 5 :][:, :160].copy() for left in range(250)]
+    for frame in frames:
+        frame[20:80, 55:105] = subject
+    assert len(sampled(write_video(tmp_path / "a.mp4", frames, **h264(25)))[0]) < 40
+
+
 def test_the_full_pass_takes_over_where_intra_frames_stop(tmp_path):
     frames = [av.VideoFrame.from_ndarray(still, "rgb24") for still in [A] * 290 + [B] * 110]
     for frame in frames[:250:25]:

@@ -81,7 +81,7 @@ def screen(spans: Iterator[tuple[Span, MarkedFrame]]) -> Iterator[ScreenedSpan]:
     for span, first in spans:
         if window:
             window[-1].following = first
-            window[-1].change = dissimilarity(window[-1].first.small, first.small)
+            window[-1].change = dissimilarity(window[-1].first.small, first.small, far_apart=True)
         window.append(ScreenedSpan(span, first))
         _mark_blends(list(window))
         if len(window) > 2 * REACH:
@@ -137,7 +137,7 @@ def _mark_blends(window: list[ScreenedSpan]) -> None:
         if reach > 1 and seconds > QUICK_SECONDS and largest > SLOW_CHANGE:
             return
         first, middle, last = (each.first.small for each in (spans[0], spans[reach], window[-1]))
-        if _is_blend(first, middle, last) and dissimilarity(first, last) > UNLIKE:
+        if _is_blend(first, middle, last) and dissimilarity(first, last, far_apart=True) > UNLIKE:
             for screened in spans:
                 screened.blended |= screened.change >= LEAST_PART * largest
 

@@ -8,6 +8,7 @@ from cotag.media.shots.small_frames import (
     COLUMNS,
     ROWS,
     SmallFrame,
+    background_shift,
     camera_shift,
     without_bars,
 )
@@ -23,11 +24,12 @@ OTHER_COLOUR = 30
 ALIKE = 0.2
 
 
-def dissimilarity(first: SmallFrame, second: SmallFrame) -> float:
+def dissimilarity(first: SmallFrame, second: SmallFrame, *, far_apart: bool = False) -> float:
     """The share of the pattern in one small frame that is not in the other.
 
     It is near 0 for one scene and about 0.7 for two. Each block is correlated with its best match
     nearby. Blocks that are flat in both have no say, and where all are flat, colour decides.
+    Between frames that are `far_apart` in time, the camera may have followed a subject.
     """
     first, second = without_bars(np.stack([first, second]))
     colour = min(1, np.abs(np.subtract(first, second, dtype=np.int16)).mean() / OTHER_COLOUR)
@@ -38,8 +40,10 @@ def dissimilarity(first: SmallFrame, second: SmallFrame) -> float:
 
     if (still := at(0, 0)) < ALIKE:
         return still
-    down, right = camera_shift(first, second)
-    return still if max(abs(down), abs(right)) < REACH else min(still, at(down, right))
+    shifts = {camera_shift(first, second)}
+    if far_apart:
+        shifts.add(background_shift(first, second))
+    return min([still, *(at(*shift) for shift in shifts if max(map(abs, shift)) >= REACH)])
 
 
 def _match_blocks(

@@ -20,6 +20,7 @@ ROWS, COLUMNS = 36, 64
 SAMPLES = 3
 # The luma up to which a cell looks black, and from which it looks white.
 BLACK, WHITE = 32, 225
+SMALL_SHIFT = 3
 TAPER = np.sqrt(
     np.outer(np.hanning(ROWS + 2)[1:-1], np.hanning(COLUMNS + 2)[1:-1]), dtype=np.float32
 )
@@ -94,10 +95,25 @@ def blank(small_frames: SmallFrame) -> Mask:
 
 def camera_shift(first: SmallFrame, second: SmallFrame) -> tuple[int, int]:
     """The rows and columns by which the picture as a whole has moved, by phase correlation."""
+    return _peak(_correlation(first, second))
+
+
+def background_shift(first: SmallFrame, second: SmallFrame) -> tuple[int, int]:
+    """The same behind a subject that stays in place: the best moderate shift that is not small."""
+    down, right = (np.abs(np.fft.fftfreq(size, 1 / size)) for size in (ROWS, COLUMNS))
+    moderate = np.outer(down <= ROWS / 4, right <= COLUMNS / 4)
+    small = np.outer(down <= SMALL_SHIFT, right <= SMALL_SHIFT)
+    return _peak(np.where(moderate & ~small, _correlation(first, second), -np.inf))
+
+
+def _correlation(first: SmallFrame, second: SmallFrame) -> Floats:
     pair = np.stack([first[0], second[0]], dtype=np.float32)
     before, after = np.fft.rfft2((pair - pair.mean(axis=(1, 2), keepdims=True)) * TAPER)
     cross = after * before.conj()
     # Whitening only part of the way holds up better under motion blur.
-    peak = int(np.fft.irfft2(cross / (np.abs(cross) + 1) ** 0.75).argmax())
-    down, right = divmod(peak, COLUMNS)
+    return np.fft.irfft2(cross / (np.abs(cross) + 1) ** 0.75)
+
+
+def _peak(correlation: Floats) -> tuple[int, int]:
+    down, right = divmod(int(correlation.argmax()), COLUMNS)
     return (down + ROWS // 2) % ROWS - ROWS // 2, (right + COLUMNS // 2) % COLUMNS - COLUMNS // 2
