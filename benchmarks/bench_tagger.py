@@ -88,7 +88,7 @@ def adaptation():
     """Fitted on photos alone, and scored on video frames."""
     photos = fitting.Corpus(
         CORPUS.views[np.flatnonzero(IS_PHOTO)],
-        *(part[IS_PHOTO] for part in (CORPUS.labels, CORPUS.hints, CORPUS.folds)),
+        *(part[IS_PHOTO] for part in (CORPUS.labels, CORPUS.hints, CORPUS.folds, CORPUS.typical)),
     )
     shared, corrections, seen = fitting.fit_appearance(TEXTS, photos.views, photos)
     context = fitting.fit_context(fitting.held_out_context(seen, photos), seen, photos)[0]

@@ -85,7 +85,8 @@ def training_labels():
 def corpus_of(labelled):
     folds = [zlib.crc32(group_of(picture).encode()) % FOLDS for picture in labelled.pictures]
     hints = np.fmax(labelled.marks, MAYBE * read_coco(labelled.pictures, LEXICON))
-    return Corpus(views_of(labelled.pictures), labelled.labels, hints, np.array(folds))
+    typical = np.isin(labelled.pictures, read_labels(DATA / "tags/learn.csv").pictures)
+    return Corpus(views_of(labelled.pictures), labelled.labels, hints, np.array(folds), typical)
 
 
 def group_of(picture):

@@ -72,7 +72,8 @@ def test_a_fitted_tagger_finds_things_that_only_a_region_shows(tmp_path, monkeyp
     known, other = (
         Linear(20 * t.T, np.full(len(t), -9, np.float32)) for t in np.split(texts, [18])
     )
-    corpus = fitting.Corpus(views[:300], labels[:300, :18], labels[:300, :18], np.arange(300) % 2)
+    taught, folds = labels[:300, :18], np.arange(300) % 2
+    corpus = fitting.Corpus(views[:300], taught, taught, folds, np.ones(300, bool))
     phrases = fitting.Phrases(other.columns([0, 1, 2]), labels[:300, 18:21], np.ones(3))
     fitted = fitting.fit_tagger("made", list("abcdefghijklmnopqr"), (known, known), corpus, phrases)
     fitted.save(tmp_path / "tagger")

@@ -37,6 +37,7 @@ SCHEDULE = ((5e-3, 20), (5e-4, 5))
 """Learning rates, and the epochs at each."""
 AXES = 256
 PRIORS = Deviations(weights=4.0, slope=0.1, bias=1.5)
+ONLY_BIAS = Deviations(weights=0, slope=0, bias=PRIORS.bias)
 LEAST_CHANCE = 0.02
 """The plainest negatives are sampled at this rate, and weigh as much more."""
 BLOCK_PICTURES = 64
@@ -51,6 +52,8 @@ class Corpus:
     hints: Floats
     """The labels, with values between 0 and 1 for what is tiny or arguable."""
     folds: Ints
+    typical: Mask
+    """The pictures that were not picked for a concept. Near misses abound among the others."""
 
     @property
     def held_out(self) -> Mask:
@@ -183,10 +186,15 @@ def fit_appearance(
 def fit_context(
     features: list[Floats], seen: Appearance, corpus: Corpus
 ) -> tuple[Perceptron, Floats]:
-    """The last stage for the lexicon's concepts, and its log-odds."""
+    """The last stage for the lexicon's concepts, with its bias set on typical pictures."""
     guess = np.maximum(seen.shared, seen.log_odds)
     network = Pairs.sampled(features, corpus.labels.T, guess).perceptron(PENALTY)
-    return network, network(features)
+    log_odds = network(features)
+    pooled = log_odds.T[corpus.typical].reshape(-1, 1)
+    labels = corpus.labels[corpus.typical].reshape(-1, 1)
+    shift = _corrections(pooled[:, :0], pooled, labels, ONLY_BIAS).linear.bias
+    output = Linear(network.output.weights, network.output.bias + shift)
+    return Perceptron(network.hidden, output), log_odds + shift
 
 
 def lexicon_pairs(texts: TextSpace, seen: Appearance, known: Floats, corpus: Corpus) -> Pairs:
@@ -251,8 +259,7 @@ def _fit_raw(
     raw, mean = logits.decision(corpus.views.embeddings), texts.pictures.moments(logits)[0]
     shared = Pairs.sampled([raw.T, mean[:, None]], corpus.labels.T, guess).logistic()
     log_odds = shared.weights[0] * raw + shared.weights[1] * mean + shared.bias
-    only_bias = Deviations(weights=0, slope=0, bias=PRIORS.bias)
-    offsets = _corrections(raw[:, :0], log_odds, corpus.labels, only_bias)
+    offsets = _corrections(raw[:, :0], log_odds, corpus.labels, ONLY_BIAS)
     return shared, offsets.linear.bias
 
 

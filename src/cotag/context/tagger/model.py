@@ -92,6 +92,12 @@ class Tagger:
     """From the model's own logit, and that logit's mean on reference pictures."""
     raw_offsets: Floats
 
+    @property
+    def fingerprint(self) -> bytes:
+        """Differs between any two fits, since all else bears on the last layers."""
+        networks = (each for s in (self.regional, self.whole) for each in (s.context, s.open))
+        return b"".join(n.output.weights.tobytes() + n.output.bias.tobytes() for n in networks)
+
     def known(self, views: Views) -> tuple[Floats, Floats]:
         """The log-odds of its own concepts, concepts × pictures, and the views' `competition`."""
         seen = self.appearance(views)

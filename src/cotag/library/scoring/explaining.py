@@ -25,6 +25,8 @@ CONFIDENCE = (
     (0.0, "does not seem to show"),
 )
 MOST_OF_IT = 0.5
+SCATTERED = 0.3
+"""Patches that lie this far from their centre, in sides of the picture, have no one place."""
 PLACES = (
     ("at the top left", "at the top", "at the top right"),
     ("on the left", "in the middle", "on the right"),
@@ -81,13 +83,16 @@ def _verdict(term: Term, label: bool | None, score: float, patches: Mask | None)
         return f"You labelled this as {'showing' if label else 'not showing'} {name}."
     words = next(words for least, words in CONFIDENCE if score >= least)
     where = "" if patches is None or not patches.any() else f", {_place(patches)}"
-    return f"This {words} {name}{where} ({score:.0%})."
+    return f"This {words} {name}{where} ({min(score, 0.99):.0%})."
 
 
 def _place(patches: Mask) -> str:
     if patches.mean() >= MOST_OF_IT:
         return "across most of the picture"
-    down, across = (3 * (np.argwhere(patches).mean(axis=0) + 0.5) / patches.shape).astype(int)
+    positions = (np.argwhere(patches) + 0.5) / patches.shape
+    if positions.var(axis=0).sum() ** 0.5 > SCATTERED:
+        return "in several places"
+    down, across = (3 * positions.mean(axis=0)).astype(int)
     return str(PLACES[down][across])
 
 

@@ -32,7 +32,7 @@ class TaggedRows:
 
     def __init__(self, tagger: Tagger, catalogue: Catalogue, progress: Progress) -> None:
         self._tagger, self._catalogue, self._progress = tagger, catalogue, progress
-        self.basis = digest(catalogue.epoch, tagger.regional.context.hidden.weights)
+        self.basis = digest(catalogue.epoch, tagger.fingerprint)
         self._record = np.dtype([
             ("rivals", "<f4", (3, 1 + REGIONS)),
             ("log_odds", "<i2", len(tagger.names)),
