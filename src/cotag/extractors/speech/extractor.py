@@ -1,5 +1,6 @@
 """The extractor of speech."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,6 +44,8 @@ class SpeechExtractor:
     def extract(
         self, file: SourceFile, report: Callable[[Checkpoint[list[Passage]]], None]
     ) -> list[Passage]:
+        # By default CTranslate2's threads spin for so long that a busy machine crawls.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         from cotag.extractors.speech.transcription import BLOCK_SECONDS, transcribe
         from cotag.media.tracks import open_container, read_tracks
 

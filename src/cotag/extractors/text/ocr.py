@@ -20,9 +20,10 @@ from cotag.arrays import Floats, Picture
 DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 # The detector takes sides that are multiples of this.
 STRIDE = 32
-# The least and most pixels at which a picture is searched first and in detail.
+# The least and most pixels at which a picture is searched first.
 COARSE_PIXELS = 110_000, 300_000
-DETAIL_PIXELS = 720_000, 2_100_000
+# The same for the search in detail. Captions in video need less enlarging than signs in photos.
+PHOTO_PIXELS, FRAME_PIXELS = (720_000, 2_100_000), (400_000, 2_100_000)
 LARGEST_ZOOM = 3.0
 # The detector's probabilities: for a closer look, for a pixel of a line, and for a line's mean.
 HINT, TEXT_PIXEL, TEXT_LINE = 0.03, 0.3, 0.5
@@ -96,11 +97,13 @@ class TextReader:
         listed = self._recogniser.get_modelmeta().custom_metadata_map["character"]
         self._alphabet = ["", *listed.removesuffix("\n").split("\n"), " "]
 
-    def read(self, picture: Picture, known: Sequence[Box] = ()) -> list[Line]:
+    def read(
+        self, picture: Picture, known: Sequence[Box] = (), sizes: tuple[int, int] = PHOTO_PIXELS
+    ) -> list[Line]:
         """The lines of a picture, except those in the boxes that are `known` already."""
         pixels = picture.shape[0] * picture.shape[1]
         coarse = min(math.sqrt(np.clip(pixels / 9, *COARSE_PIXELS) / pixels), LARGEST_ZOOM)
-        detail = min(math.sqrt(np.clip(pixels, *DETAIL_PIXELS) / pixels), LARGEST_ZOOM)
+        detail = min(math.sqrt(np.clip(pixels, *sizes) / pixels), LARGEST_ZOOM)
         heat = self._detect(picture, coarse)
         for box in known:
             box.of(heat, coarse)[:] = 0
