@@ -10,7 +10,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from cotag.arrays import Floats, Ints, Mask
+from cotag.arrays import Floats, Mask
 from cotag.context.auto.columns import unit_rows
 from cotag.library.labels.rows import UNLABELLED, RowLabels
 from cotag.library.records import Hit, Match
@@ -104,11 +104,12 @@ class Matcher:
         hits = self.segments.spread(catalogue.census.live, np.logical_or)
         return Matches(scores, hits, ~hits, np.zeros_like(hits), np.zeros_like(hits))
 
-    def matched(self, hit: Hit, rows: Ints) -> tuple[Match, ...]:
-        """What matched in a hit that overlaps some items."""
+    def matched(self, hit: Hit, first: int, stop: int) -> tuple[Match, ...]:
+        """What matched in the hit of a run of segments."""
         found = []
         for term in self._wanted:
-            if (pictures := self._pictures[term]) and pictures.answer.hits[rows].any():
+            pictures = self._pictures[term]
+            if pictures and pictures.answer.hits[self.segments.rows_in(first, stop)].any():
                 found.append(Match("shows", pictures.term.concept.name))
             if len(during := self._mentions[term].during(hit.file.number, hit.start, hit.end)):
                 found += snippets(self._catalogue.store, term, during)
@@ -170,8 +171,8 @@ class Matcher:
                 )
             else:
                 scores[segments.rows_during(timed)] = 1
-            is_own = own[segments.rows :] = np.isin(spans["key"], timed.keys)
-            is_exact = np.isin(spans["key"], timed.keys[timed.scores == 1])
+            is_own = own[segments.rows :] = np.isin(spans["key"], timed.keys, kind="table")
+            is_exact = np.isin(spans["key"], timed.keys[timed.scores == 1], kind="table")
             of_spans = np.where(is_exact, 1, LOOSE * (is_own | during))
             scores[segments.rows :] = np.maximum(scores[segments.rows :], of_spans)
         hits = scores > 0

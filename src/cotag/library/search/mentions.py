@@ -1,5 +1,6 @@
 """Where a term of a query is said, written or named."""
 
+import bisect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -59,7 +60,7 @@ class Mentions:
 
     def during(self, file: int, start: float | None, end: float | None) -> "Mentions":
         """Those in a stretch of a file, or about all of it."""
-        first, stop = np.searchsorted(self.found["file"], [file, file + 1])
+        first, stop = (bisect.bisect_left(self.found["file"], at) for at in (file, file + 1))
         some = self[first:stop]
         before = some.found["end"] <= (start or 0) + TOUCHING
         return some[~(before | (some.found["start"] >= (end or np.inf) - TOUCHING))]

@@ -108,7 +108,7 @@ def _hits(matcher: Matcher, matches: Matches, runs: _Runs) -> list[Hit]:
         if first >= segments.rows:
             spans = segments.spans[first - segments.rows : stop - segments.rows]
             hit = replace(hit, start=float(spans["start"][0]), end=float(spans["end"].max()))
-        hits.append(replace(hit, matched=matcher.matched(hit, segments.rows_in(first, stop))))
+        hits.append(replace(hit, matched=matcher.matched(hit, first, stop)))
     return hits
 
 

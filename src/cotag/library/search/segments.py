@@ -61,8 +61,8 @@ class Segments:
         """The items that a run of segments overlaps."""
         if first < self.rows:
             return np.arange(first, stop)
-        which, rows = self._overlapped
-        return rows[slice(*np.searchsorted(which, [first - self.rows, stop - self.rows]))]
+        _, rows, shared = self._covered(self.spans[first - self.rows : stop - self.rows])
+        return rows[shared > TOUCHING]
 
     def rows_during(self, mentions: Mentions) -> Ints:
         """The items that some timed mentions overlap."""

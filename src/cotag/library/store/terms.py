@@ -9,6 +9,8 @@ around the seam are indexed again with a mark: "the river" and "rose fast" give 
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 # A phrase is found across a seam if it has at most this many terms on each side.
 SEAM_TERMS = 12
@@ -19,6 +21,7 @@ _DROPPED = re.compile("[\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u00ad\u200
 _UNSPACED = re.compile(
     "[\u0e00-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
 )
+_HAN = re.compile("[\u3400-\u9fff]")
 # Letters that Unicode does not split into a base and an accent.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _JOINT = re.compile(r"(?<=[a-zß-ÿ])(?=[A-ZÀ-Þ])|(?<=[^\W\d_])(?=\d)|(?<=\d)(?=[^\W\d_])")
@@ -30,6 +33,14 @@ COMMON_WORDS = frozenset({
 })  # fmt: skip
 
 
+@cache
+def _simplifier() -> Any:
+    """Whisper writes Chinese in traditional or simplified characters, as it happens."""
+    from opencc import OpenCC
+
+    return OpenCC("t2s")
+
+
 class _Folding(dict[int, str]):
     """A table for `str.translate`, which is filled as characters are met."""
 
@@ -37,6 +48,8 @@ class _Folding(dict[int, str]):
         bare = _DROPPED.sub("", unicodedata.normalize("NFKD", chr(code)).casefold())
         letters = unicodedata.normalize("NFC", bare).translate(_PLAIN)
         kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in letters)
+        if _HAN.search(kept):
+            kept = _simplifier().convert(kept)
         self[code] = _UNSPACED.sub(r" \g<0> ", kept)
         return self[code]
 
@@ -47,7 +60,7 @@ _FOLDING = _Folding()
 def terms_of(text: str) -> list[str]:
     """
     >>> terms_of("L’Église, STRAẞE 7 東京")
-    ['l', 'eglise', 'strasse', '7', '東', '京']
+    ['l', 'eglise', 'strasse', '7', '东', '京']
     """
     return unicodedata.normalize("NFKC", text).translate(_FOLDING).split()
 
