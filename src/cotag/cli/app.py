@@ -12,7 +12,7 @@ from cotag.errors import CotagError
 from cotag.interrupts import keeping_interrupts
 
 COMMANDS = (
-    "demo", "index", "search", "label", "list", "export", "info", "remove", "relink",
+    "demo", "index", "search", "label", "concept", "list", "export", "info", "remove", "relink",
     "serve", "shots", "refine", "eval", "graph", "train", "detect", "study",
 )  # fmt: skip
 INTERRUPTED = 130

@@ -27,7 +27,9 @@ FILES_NAMED = 10
 )
 @library_option
 @click.option("--query", metavar="Q", help="Only this search's hits.")
-@click.option("--like", type=Path, metavar="IMAGE", help="Rank by likeness to this picture.")
+@click.option(
+    "--like", type=Path, metavar="IMAGE|ID", help="Rank by likeness to this picture or item."
+)
 @click.option("--list", "collection", metavar="NAME", help="Only this collected list.")
 @click.option("--top", type=int, metavar="N", help="Only the first N items.")
 @click.option("--all", is_flag=True, help="Rank every item, also where nothing seems to match.")

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option(
     "--top", type=click.IntRange(1), default=20, metavar="N", help="The most hits to list."
 )
-@click.option("--like", type=Path, metavar="IMAGE", help="Rank by likeness to this picture.")
+@click.option("--like", metavar="IMAGE|ID", help="Rank by likeness to this picture or item.")
 @click.option("--all", is_flag=True, help="Rank every item, matching or not.")
 @click.option("--raw", is_flag=True, help="Rank without context or labels.")
 @filter_options
@@ -34,7 +34,7 @@ def command(
     query: str,
     library: Path | None,
     top: int,
-    like: Path | None,
+    like: str | None,
     all: bool,
     raw: bool,
     filters: "Filters",
@@ -48,7 +48,7 @@ def command(
         raise CotagError("say what to search for, or give --like IMAGE or a filter")
     with Library(library, create=False) as opened:
         hits = opened.search(query, top=top, like=like, all=all, raw=raw, filters=filters)
-        undated = opened.undated(filters)
+        undated, meant = opened.undated(filters), opened.suggest(query)
     if as_json:
         fields = ("id", "path", "start", "end", "score")
         listed = [
@@ -73,3 +73,5 @@ def command(
     if not hits:
         hint = "" if all or not query else " --all ranks everything anyway."
         console.say(f"Nothing in the library matches.{hint}")
+    if meant:
+        console.say(f"Did you mean: {meant}")

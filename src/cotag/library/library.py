@@ -15,7 +15,7 @@ from cotag.errors import CotagError
 from cotag.extractors.passages import Passage
 from cotag.learning.blocks import row_blocks
 from cotag.library import overview
-from cotag.library.labels import batches, lists
+from cotag.library.labels import batches, judging, lists
 from cotag.library.labels.keywords import label_from_keywords
 from cotag.library.records import (
     Activity,
@@ -36,8 +36,8 @@ from cotag.library.records import (
 )
 from cotag.library.scoring import explaining, tagging
 from cotag.library.scoring.snapshot import Snapshot
-from cotag.library.search.query import SearchTerm, parse
 from cotag.library.search.searching import SearchRequest
+from cotag.library.search.spelling import suggest
 from cotag.library.search.transcripts import transcript
 from cotag.library.store import files, items, lock, metadata, places
 from cotag.library.store import lists as stored_lists
@@ -167,7 +167,7 @@ class Library:
     def info(self) -> Info:
         """What the library holds, which files are offline, and which could not be read."""
         with self._snapshot() as snapshot:
-            return overview.info(self._store, len(snapshot.vocabulary.concepts))
+            return overview.info(self._store, snapshot.vocabulary)
 
     def offline_files(self) -> dict[str, list[Path]]:
         """The files that cannot be reached, by the disk or folder they need."""
@@ -199,10 +199,11 @@ class Library:
         `text:`, `name:`, `keyword:` and `place:` restrict a term to one source.
 
         There are none if the library does not show what is asked for, unless `all` ranks every
-        item anyway. `like` and `like_item` rank by likeness to a picture file or to an item.
+        item anyway. `like` and `like_item` rank by likeness to a picture file or to an item;
+        `like` takes an id too, if no file has that name.
         `raw` ranks without context or labels. An empty query lists the library in order.
         """
-        search = SearchRequest(parse(query), like, like_item, filters, all=all, raw=raw)
+        search = SearchRequest(query, like, like_item, filters, all=all, raw=raw)
         with self._snapshot() as snapshot:
             return search.run(snapshot, offset, top)
 
@@ -216,11 +217,14 @@ class Library:
 
     def concept_named(self, query: str) -> str | None:
         """The concept that a query names, by its name or a synonym."""
-        term = parse(query)
-        words = term.text if isinstance(term, SearchTerm) and term.source in (None, "shows") else ""
         with self._snapshot() as snapshot:
-            concept = snapshot.vocabulary.find(words) if words else None
+            concept = snapshot.vocabulary.find(query)
         return concept.name if concept else None
+
+    def suggest(self, query: str) -> str | None:
+        """The query as it was likely meant, if a word of it is mistyped."""
+        with self._snapshot() as snapshot:
+            return suggest(self._store, snapshot.vocabulary, query)
 
     def concepts(self) -> list[ConceptSummary]:
         """The lexicon and the taught concepts, with their counts."""
@@ -318,15 +322,51 @@ class Library:
                 snapshot.scoring, snapshot.scoring.term(concept) if concept else None, top
             )
 
-    def judge(self, id: str, concept: str, value: bool | None) -> LabelReport:
-        """Say whether an item shows a concept; None withdraws the label."""
-        return batches.judge(self._store, id, concept, value)
+    def judge(
+        self,
+        id: str,
+        concept: str,
+        value: bool | None,
+        start: float | None = None,
+        end: float | None = None,
+    ) -> LabelReport:
+        """Say whether a hit shows a concept or answers a search; None withdraws the label.
+
+        With `start` and `end`, the answer is for all items in that range. Without them, a no to
+        the id of a hit that joins several parts covers them all. Words that name no concept
+        correct that search, and tag nothing.
+        """
+        return self.judge_all([(id, start, end)], concept, value)
+
+    def judge_all(
+        self, hits: Iterable[judging.Judged], concept: str, value: bool | None
+    ) -> LabelReport:
+        """Give several hits, each an id with a start and an end, one answer in one batch."""
+        with self._snapshot() as snapshot:
+            each = (judging.judged_stretches(snapshot, hit, concept, value) for hit in hits)
+            stretches = list(dict.fromkeys(chain.from_iterable(each)))
+        return judging.judge(self._store, stretches, concept, value)
+
+    def labelled(self, concept: str) -> list[Hit]:
+        """The items judged for a concept or a search, each with its `label`, the yeses first."""
+        with self._snapshot() as snapshot:
+            return judging.labelled(snapshot, concept)
 
     def teach(self, name: str, examples: Iterable[str] = ()) -> LabelReport:
         """Add a concept from its name, the ids of a few items that show it, or both."""
-        report = batches.teach(self._store, name, _listed(examples))
-        self._label_from_keywords()
-        return report
+        return self._with_keywords(batches.teach(self._store, name, _listed(examples)))
+
+    def rename_concept(self, name: str, new: str) -> LabelReport:
+        """Give a taught concept, with its labels, another name."""
+        return self._with_keywords(batches.rename(self._store, name, new))
+
+    def merge_concept(self, name: str, into: str) -> LabelReport:
+        """Give a taught concept's labels to any other concept, and delete it."""
+        return self._with_keywords(batches.merge(self._store, name, into))
+
+    def delete_concept(self, name: str) -> LabelReport:
+        """Delete a taught concept with its labels, or the corrections of a search."""
+        return self._with_keywords(batches.delete(self._store, name))
 
     def label(self, labels: Any, *, progress: Progress = silent) -> LabelReport:
         """Import a label table, from a file or a frame, and learn from it."""
@@ -337,10 +377,8 @@ class Library:
         return report
 
     def undo(self, batch: int | None = None) -> LabelReport:
-        """Take back an import, a correction or a new concept, by default the latest."""
-        report = batches.undo(self._store, batch)
-        self._label_from_keywords()
-        return report
+        """Take back a change to labels or concepts, by default the latest, and say what it was."""
+        return self._with_keywords(batches.undo(self._store, batch))
 
     def label_table(self) -> "pl.DataFrame":
         """All labels in force, in the form that `label` imports whole into any library."""
@@ -421,6 +459,11 @@ class Library:
                 held = rows[block][snapshot.catalogue.census.held[rows[block]]]
                 done = [work(snapshot, held)] if len(held) else []
             yield from done
+
+    def _with_keywords(self, report: LabelReport) -> LabelReport:
+        """Keywords follow a change of concepts."""
+        self._label_from_keywords()
+        return report
 
     def _label_from_keywords(self) -> bool:
         with self._store.writing(), self._snapshot() as snapshot:

@@ -12,10 +12,11 @@ from cotag.library.store.database import DERIVED, Store
 from cotag.library.store.lock import activity
 from cotag.library.store.places import Place, failures, is_place, places_of
 from cotag.library.store.settings import MODEL
+from cotag.library.vocabulary import Vocabulary
 from cotag.media.walk import canonical
 
 
-def info(store: Store, concepts: int) -> Info:
+def info(store: Store, vocabulary: Vocabulary) -> Info:
     """Count a library's contents, and look for its files."""
     with store.reading():
         held, model = files.summaries(store), MODEL.get(store)
@@ -34,8 +35,8 @@ def info(store: Store, concepts: int) -> Info:
             sounds=kinds["sound"],
             items=items.count(store),
             hours=sum(float(Fraction(file.duration)) for file in held if file.duration) / 3600,
-            concepts=concepts,
-            labels=labels.count_in_force(store),
+            concepts=len(vocabulary.concepts),
+            labels=labels.count_in_force(store, vocabulary.owners(labels.stored_keys(store))),
             offline={need: len(paths) for need, paths in _offline(places.values()).items()},
             problems=(*failures(store), *partial),
             activity=activity(store),

@@ -12,6 +12,8 @@ from cotag.media.timecode import Timebase, nominal_rate
 from cotag.media.video_format import VideoFormat
 
 Kind = Literal["photo", "video", "sound"]
+TAUGHT = "Taught"
+"""The category of concepts that users add."""
 Edge = tuple[str, str, float]
 """Two concepts and how strongly they travel together."""
 
@@ -215,6 +217,11 @@ class ConceptSummary:
     yes: int
     no: int
 
+    @property
+    def taught(self) -> bool:
+        """Whether a user added it, and so can rename, merge and delete it."""
+        return self.category == TAUGHT
+
 
 @dataclass(frozen=True)
 class LabelReport:
@@ -227,6 +234,11 @@ class LabelReport:
     unknown_ids: tuple[str, ...] = ()
     waiting: int = 0
     """Labels of files that the library lacks. They apply once those are indexed."""
+    withdrawn: int = 0
+    concepts: tuple[str, ...] = ()
+    """The concepts, or the corrected searches, that it is about."""
+    source: str = ""
+    """The table's name, "correction", "new concept", or what was renamed, merged or deleted."""
 
 
 @dataclass(frozen=True)

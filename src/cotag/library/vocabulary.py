@@ -1,13 +1,16 @@
 """The concepts a library knows: its lexicon, those it borrows as context, and those taught."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from cotag.detectors.lexicon import Concept, built_in_lexicon, read_lexicon
 from cotag.errors import CotagError
-from cotag.library.records import Edge
+from cotag.library.records import TAUGHT, Edge
 from cotag.library.store import settings
 from cotag.library.store.database import Store
 from cotag.library.store.derived import digest
@@ -15,13 +18,26 @@ from cotag.library.store.labels import taught_names
 from cotag.names import concept_key
 from cotag.training.trained_model import TrainedModel, is_trained_model
 
-TAUGHT = "Taught"
-"""The category of concepts that users add."""
-
 BUILT_IN, NO_GRAPH = "built-in", "none"
 """In place of a file, these return a library to its defaults."""
 
 Source = str | Path | None
+
+QUOTED = re.compile('["“„]([^"“”„]*)["”“]')
+SINGULARS = (
+    ("s$", ""), ("(?<=[sxzho])es$", ""), ("ies$", "y"), ("(?<=kni)ves$", "fe"),
+    ("(?:(?<=l)|(?<=[eo]a)|(?<=ar))ves$", "f"), ("men$", "man"),
+)  # fmt: skip
+
+
+def bare_name(words: str) -> str:
+    """A name without what a search may put around it.
+
+    >>> bare_name('shows:"DO NOT ENTER"')
+    'DO NOT ENTER'
+    """
+    words = re.sub("(?i)^shows:", "", words.strip()).strip()
+    return quoted[1] if (quoted := QUOTED.fullmatch(words)) else words
 
 
 @dataclass(frozen=True)
@@ -43,11 +59,10 @@ class Vocabulary:
             # A lexicon chooses among a trained model's concepts, and cannot add to them.
             chosen = _without(chosen, _without(chosen, known))
         lexicon = chosen or known
-        names = taught_names(store)
         return cls(
             lexicon,
             _without(known, lexicon),
-            _without(tuple(Concept(name, category=TAUGHT) for name in names), lexicon),
+            _taught(taught_names(store), lexicon),
             settings.GRAPH.get(store),
             closed,
         )
@@ -74,26 +89,77 @@ class Vocabulary:
 
     def named(self, name: str) -> Concept | None:
         """The concept of this very name."""
-        return self._by_name.get(concept_key(name))
+        return self._names.by_name.get(concept_key(name))
 
     def find(self, words: str) -> Concept | None:
-        """The concept of this name, or else the first with this synonym; a plural will do."""
-        key = concept_key(words)
-        forms = key, key.removesuffix("s"), re.sub(r"(?<=[sxh])es$", "", key)
-        found = (self._by_name.get(form) or self._by_synonym.get(form) for form in forms)
-        return next(filter(None, found), None)
+        """The concept that a search or a label means: by its name, a synonym or their plurals."""
+        return self._names.find(words)
 
-    @cached_property
-    def _by_name(self) -> dict[str, Concept]:
-        return {concept_key(concept.name): concept for concept in self.concepts}
+    def owner(self, name: str) -> str:
+        """The key of the concept that a name finds, or else of the name as free text."""
+        concept = self.find(name)
+        return concept_key(concept.name if concept else bare_name(name))
 
-    @cached_property
-    def _by_synonym(self) -> dict[str, Concept]:
+    def owners(self, keys: Iterable[str]) -> dict[str, str]:
+        """The `owner` of each key that labels are stored under."""
         return {
-            concept_key(synonym): concept
-            for concept in reversed(self.concepts)
-            for synonym in concept.synonyms
+            key: self._owners.get(key) or self._owners.setdefault(key, self.owner(key))
+            for key in keys
         }
+
+    def grouped(self, keys: Iterable[str]) -> dict[str, list[str]]:
+        """Such keys by their owner."""
+        groups = defaultdict(list)
+        for key, owner in self.owners(keys).items():
+            groups[owner].append(key)
+        return dict(groups)
+
+    def keys_of(self, name: str, keys: Iterable[str]) -> list[str]:
+        """Those of such keys that mean the same as a name."""
+        return self.grouped(keys).get(self.owner(name), [])
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The single words of all names and synonyms."""
+        names = (name for c in (*self.field, *self.taught) for name in (c.name, *c.synonyms))
+        return frozenset(word for name in names for word in concept_key(name).split())
+
+    @cached_property
+    def _names(self) -> "_Names":
+        return _Names(self.concepts)
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        return {}
+
+
+class _Names:
+    """Finds concepts: a name before a synonym, and either as it is before its other number."""
+
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        self.by_name: dict[str, Concept] = {}
+        self._by_synonym: dict[str, Concept] = {}
+        self._by_singular: dict[str, Concept] = {}
+        # The built-in names are plural only where the singular is another thing, as "glasses".
+        self._only_plural = _keys(built_in_lexicon())
+        for concept in concepts:
+            self.add(concept)
+
+    def add(self, concept: Concept) -> None:
+        key = concept_key(concept.name)
+        self.by_name[key] = concept
+        for synonym in concept.synonyms:
+            self._by_synonym.setdefault(concept_key(synonym), concept)
+        if key not in self._only_plural:
+            for singular in _singulars(key):
+                self._by_singular.setdefault(singular, concept)
+
+    def find(self, words: str) -> Concept | None:
+        key = concept_key(bare_name(words))
+        for form in chain([concept_key(words), key], _singulars(key)):
+            if concept := self.by_name.get(form) or self._by_synonym.get(form):
+                return concept
+        return self._by_singular.get(key)
 
 
 @dataclass(frozen=True)
@@ -135,6 +201,22 @@ def read_change(
         edges.matrix(list(_keys(chosen + (closed or built_in_lexicon()))))
         joined = tuple(zip(edges.first, edges.second, edges.weights.tolist(), strict=True))
     return VocabularyChange(None if lexicon is None else chosen, joined)
+
+
+def _taught(names: list[str], lexicon: tuple[Concept, ...]) -> tuple[Concept, ...]:
+    """A taught name that finds a concept of the lexicon, or an older one, is that concept."""
+    known, taught = _Names(lexicon), []
+    for name in names:
+        if not known.find(name):
+            taught.append(Concept(bare_name(name), category=TAUGHT))
+            known.add(taught[-1])
+    return tuple(taught)
+
+
+def _singulars(key: str) -> Iterator[str]:
+    for plural, singular in SINGULARS:
+        if not key.endswith("ss") and (form := re.sub(plural, singular, key)) != key:
+            yield form
 
 
 def _keys(concepts: tuple[Concept, ...]) -> dict[str, None]:

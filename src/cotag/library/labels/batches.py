@@ -1,27 +1,32 @@
-"""Adding labels and concepts in batches, and undoing those."""
+"""Every change to labels and taught concepts is a batch, which can be undone.
+
+A label is stored under the name that the user gave, and counts for the concept which that name
+finds in today's vocabulary. A batch only adds rows, so deleting it restores what was before.
+"""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from cotag.detectors.lexicon import MAX_CONCEPTS
 from cotag.errors import CotagError
 from cotag.library.records import LabelReport
 from cotag.library.store import labels
 from cotag.library.store.database import NotFound, Store
-from cotag.library.store.labels import Label, stretch_of
-from cotag.library.vocabulary import Vocabulary
+from cotag.library.store.labels import KEYWORDS_BATCH, Label, stretch_of
+from cotag.library.vocabulary import Vocabulary, bare_name
 from cotag.names import concept_key
 
 MAX_NAME = 200
 
 
-def judge(store: Store, id: str, concept: str, value: bool | None) -> LabelReport:
-    """Store one label, or with None withdraw it."""
-    if value not in (True, False, None):
-        raise CotagError(f"a label is True, False or None, not {value!r}")
-    with store.writing():
-        judged = [(stretch_of(store, id), value if value is None else bool(value))]
-        return add_batch(store, "correction", [(concept, judged)])
+@dataclass(frozen=True)
+class NamedLabels:
+    """Labels under one name. If they `teach`, a name that finds no concept becomes one."""
+
+    name: str
+    labels: list[Label]
+    teach: bool = False
 
 
 def teach(store: Store, name: str, examples: Iterable[str]) -> LabelReport:
@@ -30,25 +35,53 @@ def teach(store: Store, name: str, examples: Iterable[str]) -> LabelReport:
         judged: list[Label] = [(stretch_of(store, id), True) for id in examples]
         if not judged and Vocabulary.of(store).closed:
             raise CotagError("a trained model reads no names; give examples of the concept")
-        return add_batch(store, "new concept", [(name, judged)])
+        return add_batch(store, "new concept", [NamedLabels(name, judged, teach=True)])
 
 
-def add_batch(store: Store, source: str, named: Iterable[tuple[str, list[Label]]]) -> LabelReport:
-    """Store each named concept's labels, all or none. An unknown name becomes a concept."""
+def add_batch(store: Store, source: str, named: Iterable[NamedLabels]) -> LabelReport:
+    """Store labels under some names, all or none."""
     with store.writing():
-        batch = labels.new_batch(store, source)
-        vocabulary, counts = Vocabulary.of(store), Counter[bool | None]()
-        new: dict[str, str] = {}
-        for name, judged in named:
-            key = concept_key(checked_name(name))
-            if not vocabulary.named(name) and key not in new:
-                new[key] = " ".join(name.split())
-                labels.add_taught(store, batch, key, new[key])
-            labels.add(store, batch, key, judged)
-            counts.update(value for _, value in judged)
-        if len(vocabulary.concepts) + len(new) > MAX_CONCEPTS:
+        batch, before = labels.new_batch(store, source), Vocabulary.of(store)
+        for each in named:
+            name = " ".join(checked_name(bare_name(each.name)).split())
+            labels.add(store, batch, name, each.labels)
+            known = before.find(name)
+            # Teaching again keeps the concept when the first batch is undone.
+            if each.teach and (known is None or known in before.taught):
+                labels.add_teaching(store, batch, known.name if known else name)
+        after = Vocabulary.of(store)
+        if len(after.concepts) > MAX_CONCEPTS:
             raise CotagError(f"{source}: a library may have at most {MAX_CONCEPTS:,} concepts")
-    return LabelReport(batch, counts[True], counts[False], tuple(new.values()))
+        return _report(store, batch, after)(before)
+
+
+def rename(store: Store, name: str, new: str) -> LabelReport:
+    """Give a taught concept, with its labels, a name that finds no other concept."""
+    with store.writing():
+        vocabulary, new = Vocabulary.of(store), " ".join(checked_name(bare_name(new)).split())
+        old, taken = _own_name(store, vocabulary, name), vocabulary.find(new)
+        if taken and taken.name != old:
+            raise CotagError(f'"{new}" already names the concept "{taken.name}"; merge them')
+        return _hand_over(store, f'renaming "{old}" to "{new}"', old, new, teach=True)
+
+
+def merge(store: Store, name: str, into: str) -> LabelReport:
+    """Give a taught concept's labels to another concept. Where both have one, the later counts."""
+    with store.writing():
+        vocabulary = Vocabulary.of(store)
+        old, target = _own_name(store, vocabulary, name), vocabulary.find(into)
+        if not target:
+            raise NotFound(f'the library has no concept "{into}"; to give a new name, rename')
+        if target.name == old:
+            raise CotagError(f'"{name}" and "{into}" are one concept already')
+        return _hand_over(store, f'merging "{old}" into "{target.name}"', old, target.name)
+
+
+def delete(store: Store, name: str) -> LabelReport:
+    """Give up a taught concept, or the corrections of a search, and withdraw its labels."""
+    with store.writing():
+        old = _own_name(store, Vocabulary.of(store), name)
+        return _hand_over(store, f'deleting "{old}"', old, None)
 
 
 def undo(store: Store, batch: int | None) -> LabelReport:
@@ -60,8 +93,9 @@ def undo(store: Store, batch: int | None) -> LabelReport:
             raise NotFound(
                 "there is nothing to undo" if batch is None else f"there is no batch {batch}"
             )
-        yes, no, dropped = labels.drop_batch(store, found)
-    return LabelReport(found, yes, no, tuple(dropped))
+        report = _report(store, found, Vocabulary.of(store))
+        labels.drop_batch(store, found)
+        return report(Vocabulary.of(store))
 
 
 def checked_name(name: str, of: str = "concept") -> str:
@@ -73,3 +107,76 @@ def checked_name(name: str, of: str = "concept") -> str:
     if len(name) > MAX_NAME:
         raise CotagError(f'"{name[:40]}…" is over {MAX_NAME} characters, too long for a {of}')
     return name
+
+
+def shown_names(store: Store, vocabulary: Vocabulary) -> dict[str, str]:
+    """For each key that has had labels, the name of its concept, or else its own spelling."""
+    spellings = labels.spellings(store)
+    return {
+        key: concept.name if (concept := vocabulary.find(key)) else spellings.get(owner, owner)
+        for owner, keys in vocabulary.grouped(labels.stored_keys(store)).items()
+        for key in keys
+    }
+
+
+def _own_name(store: Store, vocabulary: Vocabulary, name: str) -> str:
+    """The name of a taught concept or of a corrected search; the lexicon's are not the user's."""
+    concept = vocabulary.find(name)
+    if concept in vocabulary.lexicon:
+        assert concept
+        raise CotagError(
+            f'"{concept.name}" is in the lexicon; change that with `cotag index --lexicon`'
+        )
+    if concept:
+        return concept.name
+    keys = vocabulary.keys_of(name, labels.stored_keys(store))
+    if not any(label.value is not None for label in labels.latest(store, keys)):
+        raise NotFound(f'the library has no concept "{name}"')
+    return shown_names(store, vocabulary)[keys[0]]
+
+
+def _hand_over(
+    store: Store, source: str, old: str, new: str | None, *, teach: bool = False
+) -> LabelReport:
+    """In one batch, withdraw a name's labels, give it up, and store them under another."""
+    before, stored = Vocabulary.of(store), labels.stored_keys(store)
+    keys, batch = before.keys_of(old, stored), labels.new_batch(store, source)
+    held = [label for label in labels.latest(store, keys) if label.value is not None]
+    theirs = labels.latest(store, before.keys_of(new, stored)) if new else []
+    later = {label.stretch: label for label in theirs if label.value is not None}
+    # The labels of keywords need no withdrawing: they follow the vocabulary.
+    withdrawn = [(label.stretch, None) for label in held if label.batch != KEYWORDS_BATCH]
+    labels.add(store, batch, old, withdrawn)
+    labels.add_teaching(store, batch, old, given_up=True)
+    if new:
+        kept = (max(one, later.get(one.stretch, one), key=lambda it: it.batch) for one in held)
+        labels.add(store, batch, new, [(label.stretch, label.value) for label in kept])
+        if teach:
+            labels.add_teaching(store, batch, new)
+    return _report(store, batch, Vocabulary.of(store))(before)
+
+
+def _report(store: Store, batch: int, with_it: Vocabulary) -> Callable[[Vocabulary], LabelReport]:
+    """Read what a batch holds. The vocabulary without the batch completes the report."""
+    source, tallies = labels.contents(store, batch)
+    names, counts = shown_names(store, with_it), Counter[bool | None]()
+    for _, value, count in tallies:
+        counts[value] += count
+    concepts = tuple(dict.fromkeys(names[key] for key, _, _ in tallies))
+    if not concepts and len(taught := labels.taught_in(store, batch)) == 1:
+        concepts = tuple(taught)
+
+    def complete(without: Vocabulary) -> LabelReport:
+        had = set(without.taught)
+        new = tuple(concept.name for concept in with_it.taught if concept not in had)
+        return LabelReport(
+            batch,
+            counts[True],
+            counts[False],
+            new,
+            withdrawn=counts[None],
+            concepts=concepts,
+            source=source,
+        )
+
+    return complete

@@ -1,5 +1,6 @@
 """Labels laid on the rows of today's items."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,13 +29,13 @@ class RowLabels:
 UNLABELLED = RowLabels(np.empty(0, np.int64), np.empty(0, np.float32))
 
 
-def labelled_rows(catalogue: Catalogue, key: str) -> RowLabels:
-    """Lay a concept's labels on today's items, which may be cut otherwise than those judged.
+def labelled_rows(catalogue: Catalogue, keys: Sequence[str]) -> RowLabels:
+    """Lay the labels under some keys on today's items, which may be cut otherwise than then.
 
     A yes holds for an item that shows half of what was judged, or half of which was judged. A no
     holds only in the second case, for the rest of a longer item may show the concept.
     """
-    stored = of_concept(catalogue.store, key)
+    stored = of_concept(catalogue.store, keys)
     if not stored:
         return UNLABELLED
     numbers, starts, ends, values = np.array(stored, np.float64).T

@@ -24,9 +24,7 @@ from cotag.library.scoring.sample import LibrarySample, current_sample
 from cotag.library.scoring.terms import Term, Terms
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.derived import digest
-from cotag.library.store.labels import has_labels
-from cotag.library.vocabulary import Vocabulary
-from cotag.names import concept_key
+from cotag.library.vocabulary import Vocabulary, bare_name
 from cotag.progress import Progress, silent
 
 
@@ -84,16 +82,16 @@ class Scoring:
         """The concept that these words name, or else the words as free text."""
         if concept := self.vocabulary.find(words):
             return self.term_of(concept)
+        concept = Concept(" ".join(bare_name(words).split()))
+        if self._terms.is_judged(concept):
+            # A corrected search, or a concept that has left the lexicon.
+            return self.term_of(concept)
         if self.vocabulary.closed:
             names = ", ".join(concept.name for concept in self.vocabulary.concepts[:8])
             raise CotagError(
                 f'"{words}" is no concept of this library\'s trained model, '
                 f"which is searched by name: {names}…"
             )
-        concept = Concept(" ".join(words.split()))
-        if has_labels(self.catalogue.store, concept_key(words)):
-            # The concept has left the lexicon, but not what was judged of it.
-            return self.term_of(concept)
         return Term(concept, self.refiner.basis, is_free=True)
 
     def term_of(self, concept: Concept) -> Term:

@@ -16,6 +16,7 @@ from cotag.library.scoring.protocol import LibraryRefiner, Neighbour
 from cotag.library.scoring.sample import LibrarySample
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.derived import digest
+from cotag.library.store.labels import stored_keys
 from cotag.library.store.settings import Revision, labels_revision
 from cotag.library.vocabulary import Vocabulary
 from cotag.names import concept_key
@@ -70,10 +71,10 @@ class Terms:
         self._catalogue, self._vocabulary, self._derived = catalogue, vocabulary, catalogue.derived
         self._refiner, self._sample = refiner, sample
         self._revisions = catalogue.store.revisions()
-        self._has_labels = any(name.startswith(labels_revision("")) for name in self._revisions)
+        self._keys = vocabulary.grouped(stored_keys(catalogue.store))
 
     def of(self, concept: Concept) -> Term:
-        if not self._has_labels:
+        if not self._keys:
             return Term(concept, self._refiner.basis)
         key = concept_key(concept.name)
         neighbours = [each for each in self._refiner.neighbours(concept) if self._stamp(each.key)]
@@ -94,16 +95,22 @@ class Terms:
         made_from = concept, self._refiner.basis, self._sample, stamps
         return self._derived.remember(f"term/{key}", made_from, make)
 
+    def is_judged(self, concept: Concept) -> bool:
+        """Whether any item has a label in force for it."""
+        return bool(len(self._judged(concept_key(concept.name)).rows))
+
     def _stamp(self, key: str) -> object:
-        """Changes with a concept's labelled rows; None if it never had a label."""
-        revision = self._revisions.get(labels_revision(key))
-        return revision and (revision, self._revisions[Revision.LABELS], self._catalogue.state)
+        """Changes with a concept's labelled rows; empty if it never had a label."""
+        revisions = [
+            (one, self._revisions[labels_revision(one)]) for one in self._keys.get(key, ())
+        ]
+        return revisions and (revisions, self._revisions[Revision.LABELS], self._catalogue.state)
 
     def _judged(self, key: str) -> RowLabels:
         if not (stamp := self._stamp(key)):
             return UNLABELLED
         return self._derived.remember(
-            f"labels/{key}", stamp, lambda: labelled_rows(self._catalogue, key)
+            f"labels/{key}", stamp, lambda: labelled_rows(self._catalogue, self._keys[key])
         )
 
     def _learn(self, concept: Concept, judged: RowLabels) -> Corrections:

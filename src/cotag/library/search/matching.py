@@ -12,7 +12,7 @@ import numpy as np
 
 from cotag.arrays import Floats, Mask
 from cotag.context.auto.columns import unit_rows
-from cotag.library.labels.rows import UNLABELLED, RowLabels
+from cotag.library.labels.rows import RowLabels, labelled_rows
 from cotag.library.records import Hit, Match
 from cotag.library.scoring.scores import Answer
 from cotag.library.scoring.snapshot import Snapshot
@@ -20,6 +20,8 @@ from cotag.library.scoring.terms import Term
 from cotag.library.search.mentions import LOOSE, Mentions, find_mentions, snippets
 from cotag.library.search.query import And, Not, Or, Query, SearchTerm, search_terms
 from cotag.library.search.segments import Segments
+from cotag.library.search.wording import understand
+from cotag.library.store.labels import stored_keys
 
 # In a plain query, the score of a mention of a name, and the most for one of something visible.
 NAME_SCORE, CONCEPT_SCORE = 0.9, 0.5
@@ -61,8 +63,9 @@ class _Pictures:
 class Matcher:
     """Decides one query. With `raw`, pictures have the detector's own scores and the same hits."""
 
-    def __init__(self, snapshot: Snapshot, query: Query | None, *, raw: bool) -> None:
-        self._snapshot, self._query, self._raw = snapshot, query, raw
+    def __init__(self, snapshot: Snapshot, text: str, *, raw: bool = False) -> None:
+        self._snapshot, self._text, self._raw = snapshot, text, raw
+        self._query = query = understand(text, snapshot.vocabulary)
         self._catalogue = snapshot.catalogue
         signed = list(search_terms(query)) if query else []
         self._wanted = list(dict.fromkeys(term for term, wanted in signed if wanted))
@@ -72,14 +75,21 @@ class Matcher:
 
     @cached_property
     def judged(self) -> RowLabels:
-        """The labels of the concept, if the query is one."""
-        pictures = self._pictures.get(self._query) if isinstance(self._query, SearchTerm) else None
-        return pictures.term.judged if pictures else UNLABELLED
+        """The labels of the concept, if the query is one, or else the query's own corrections."""
+        if pictures := self._alone:
+            return pictures.term.judged
+        keys = self._snapshot.vocabulary.keys_of(self._text, stored_keys(self._catalogue.store))
+        return labelled_rows(self._catalogue, keys)
+
+    @property
+    def _alone(self) -> _Pictures | None:
+        return self._pictures.get(self._query) if isinstance(self._query, SearchTerm) else None
 
     def matches(self) -> Matches:
         """Of the query; without one, every item is a hit."""
         if self._query:
-            return self._match(self._query, wanted=True)
+            matches = self._match(self._query, wanted=True)
+            return matches if self._alone or not len(self.judged.rows) else self._corrected(matches)
         held = self._catalogue.census.held
         return Matches(np.ones(len(held), np.float32), held, ~held, held, np.zeros_like(held))
 
@@ -114,6 +124,18 @@ class Matcher:
             if len(during := self._mentions[term].during(hit.file.number, hit.start, hit.end)):
                 found += snippets(self._catalogue.store, term, during)
         return tuple(dict.fromkeys(found))
+
+    def _corrected(self, matches: Matches) -> Matches:
+        """A no takes an item out with its words, and a yes puts it first."""
+        rows = np.append(np.arange(self.segments.rows), self.segments.spans["row"])
+        labels = self.judged.at(rows)
+        no, yes = labels == 0, labels == 1
+        # An item that is listed for its words is not listed again for its yes.
+        listed = np.isin(rows, rows[matches.own])
+        yes &= np.where(listed, matches.own, np.arange(len(rows)) < self.segments.rows)
+        scores = matches.scores if self._raw else np.where(yes | no, labels, matches.scores)
+        hits, own = (matches.hits | yes) & ~no, (matches.own | yes) & ~no
+        return Matches(scores, hits, (matches.ruled_out | no) & ~yes, own, matches.named & ~no)
 
     def _look_for(self, term: SearchTerm) -> _Pictures | None:
         """A trained model refuses words that it does not know, unless they are mentioned."""

@@ -12,15 +12,15 @@ from cotag.errors import CotagError
 from cotag.library.records import Filters, Hit
 from cotag.library.scoring.snapshot import Snapshot
 from cotag.library.search.matching import Matcher, Matches
-from cotag.library.search.query import Query
 from cotag.library.search.ranking import rank
+from cotag.library.store.database import NotFound
 
 
 @dataclass(frozen=True)
 class SearchRequest:
     """The arguments of `Library.search`."""
 
-    query: Query | None
+    query: str
     like: str | os.PathLike[str] | None
     like_item: str | None
     filters: Filters
@@ -34,9 +34,9 @@ class SearchRequest:
             count is not None and count < 1 for count in (top, self.filters.per_file)
         ):
             raise CotagError("the numbers of hits must be at least 1, and the offset at least 0")
+        matcher = Matcher(snapshot, self.query, raw=self.raw)
         if not snapshot.catalogue.census.held.any():
             return []
-        matcher = Matcher(snapshot, self.query, raw=self.raw)
         if (self.like is not None or self.like_item is not None) and not len(snapshot.catalogue):
             return []
         likenesses = [matcher.resembling(embedding) for embedding in self._likenesses(snapshot)]
@@ -47,12 +47,24 @@ class SearchRequest:
 
     def _likenesses(self, snapshot: Snapshot) -> Iterator[Floats]:
         if self.like_item is not None:
-            rows = snapshot.catalogue.rows_of([self.like_item])
-            if not snapshot.catalogue.census.live[rows].all():
-                raise CotagError(f'"{self.like_item}" has only sound, so no picture is like it')
-            yield snapshot.catalogue.embeddings(rows)[0]
-        if self.like is not None:
+            yield _embedding_of(snapshot, self.like_item)
+        if self.like is None:
+            return
+        if Path(self.like).is_file():
             from cotag.media.photos import read_photo
 
             detector = snapshot.detector()
             yield item_vectors(detector, [read_photo(Path(self.like), detector.side).picture])[0]
+            return
+        try:
+            yield _embedding_of(snapshot, Path(self.like).as_posix())
+        except NotFound:
+            raise NotFound(f"{self.like} is neither a picture file nor an item's id") from None
+
+
+def _embedding_of(snapshot: Snapshot, id: str) -> Floats:
+    rows = snapshot.catalogue.rows_of([id])
+    if not snapshot.catalogue.census.live[rows].all():
+        raise CotagError(f'"{id}" has only sound, so no picture is like it')
+    embedding: Floats = snapshot.catalogue.embeddings(rows)[0]
+    return embedding

@@ -1,11 +1,14 @@
-"""The tables `batches`, `labels` and `taught`."""
+"""The tables `batches`, `labels`, `spellings` and `teachings`."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from cotag.library.store.database import Store, as_list, as_text
 from cotag.library.store.items import OF_COPIES, row_of
 from cotag.library.store.settings import Revision, labels_revision
+from cotag.names import concept_key
 
 Stretch = tuple[str, float | None, float | None]
 """A file's fingerprint with a start and an end, which are None for a photo."""
@@ -15,7 +18,25 @@ NamedStretch = tuple[str, str, float | None, float | None]
 
 KEYWORDS_BATCH = 0
 """It holds the labels of keywords. It is older than any other, so the user's own labels win."""
+CORRECTION = "correction"
+"""The source of a batch that is one answer to one hit."""
 ITEMS = "SELECT items.id, fingerprint, start, end FROM items JOIN files ON number = file"
+OF_KEYS = "concept IN (SELECT value FROM json_each(?))"
+RANK = "3 * batch + ifnull(value + 1, 0)"
+"""The later batch wins. Within one, as when a table says "dog" but not "puppy", a yes does."""
+_IN_FORCE = (
+    f"(SELECT *, rowid AS place, max({RANK}) FROM labels GROUP BY fingerprint, start, end,"
+    " ifnull((SELECT atom FROM json_each(?) WHERE key = concept), concept)) WHERE value NOTNULL"
+)
+
+
+@dataclass(frozen=True)
+class StoredLabel:
+    """The last word on a stretch. A value of None withdrew those before it."""
+
+    stretch: Stretch
+    value: bool | None
+    batch: int
 
 
 def stretch_of(store: Store, id: str) -> Stretch:
@@ -59,9 +80,11 @@ def batches(store: Store) -> list[int]:
     return store.column(query, (KEYWORDS_BATCH,))
 
 
-def add(store: Store, batch: int, key: str, labels: Iterable[Label]) -> None:
-    """Store labels of the concept with this key."""
+def add(store: Store, batch: int, name: str, labels: Iterable[Label]) -> None:
+    """Store labels under a name's key."""
+    key = concept_key(name)
     with store.writing():
+        store.change("REPLACE INTO spellings VALUES (?, ?)", (key, name))
         store.change_many(
             "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?)",
             ((key, *stretch, value, batch) for stretch, value in labels),
@@ -90,69 +113,105 @@ def set_from_keywords(
     return bool(gone or new)
 
 
-def add_taught(store: Store, batch: int, key: str, name: str) -> None:
-    """Store a concept beyond the lexicon."""
+def add_teaching(store: Store, batch: int, name: str, *, given_up: bool = False) -> None:
+    """Store that a name is a concept beyond the lexicon, or that it is one no longer."""
     with store.writing():
-        store.change("INSERT INTO taught VALUES (?, ?, ?)", (key, name, batch))
+        row = concept_key(name), None if given_up else name, batch
+        store.change("INSERT INTO teachings VALUES (?, ?, ?)", row)
         store.bump(Revision.LEXICON)
 
 
 def taught_names(store: Store) -> list[str]:
     """Oldest first."""
-    return store.column("SELECT name FROM taught ORDER BY batch, rowid")
+    names = dict(store.select("SELECT key, name FROM teachings ORDER BY batch, rowid"))
+    return list(filter(None, names.values()))
 
 
-def drop_batch(store: Store, batch: int) -> tuple[int, int, list[str]]:
-    """Delete a batch; return its numbers of yeses and noes, and the concepts that go with it."""
+def taught_in(store: Store, batch: int) -> list[str]:
+    """The names that a batch taught."""
+    return store.column("SELECT name FROM teachings WHERE batch = ? AND name NOTNULL", (batch,))
+
+
+def stored_keys(store: Store) -> list[str]:
+    """The keys that have ever had labels."""
+    prefix = labels_revision("")
+    return [name.removeprefix(prefix) for name in store.revisions() if name.startswith(prefix)]
+
+
+def spellings(store: Store) -> dict[str, str]:
+    """The name that each key was last given as."""
+    return dict(store.select("SELECT key, name FROM spellings"))
+
+
+def contents(store: Store, batch: int) -> tuple[str, list[tuple[str, bool | None, int]]]:
+    """A batch's source, and how many labels it has of each key and value."""
+    (source,) = store.column("SELECT source FROM batches WHERE number = ?", (batch,))
+    return source, store.select(
+        "SELECT concept, value, count(*) FROM labels WHERE batch = ?"
+        " GROUP BY concept, value ORDER BY min(rowid)",
+        (batch,),
+    )
+
+
+def drop_batch(store: Store, batch: int) -> None:
+    """Delete a batch with its labels and teachings."""
     with store.writing():
-        counts = store.select(
-            "SELECT concept, total(value = 1), total(value = 0) FROM labels WHERE batch = ?"
-            " GROUP BY concept",
-            (batch,),
-        )
-        # A concept that this batch added stays for as long as another batch has labels of it.
-        store.change(
-            "UPDATE taught SET batch = ifnull((SELECT min(batch) FROM labels"
-            " WHERE concept = key AND batch NOT IN (:batch, :keywords)), batch)"
-            " WHERE batch = :batch",
-            {"batch": batch, "keywords": KEYWORDS_BATCH},
-        )
-        dropped = store.column("SELECT name FROM taught WHERE batch = ?", (batch,))
+        keys = store.column("SELECT DISTINCT concept FROM labels WHERE batch = ?", (batch,))
         store.change("DELETE FROM batches WHERE number = ?", (batch,))
-        for revision in [Revision.LEXICON, *(labels_revision(key) for key, *_ in counts)]:
+        for revision in [Revision.LEXICON, *map(labels_revision, keys)]:
             store.bump(revision)
-    yes, no = (int(sum(row[kind] for row in counts)) for kind in (1, 2))
-    return yes, no, dropped
 
 
-def of_concept(store: Store, key: str) -> list[tuple[int, float | None, float | None, int | None]]:
-    """The file number, start, end and value of a concept's labels, oldest first."""
+def of_concept(
+    store: Store, keys: Sequence[str]
+) -> list[tuple[int, float | None, float | None, int | None]]:
+    """The file number, start, end and value of the labels under some keys; later ones win."""
     return store.select(
         "SELECT number, start, end, value FROM labels JOIN files USING (fingerprint)"
-        " WHERE concept = ? ORDER BY batch, labels.rowid",
-        (key,),
+        f" WHERE {OF_KEYS} ORDER BY {RANK if keys[1:] else 'batch'}, labels.rowid",
+        as_list(keys),
     )
 
 
-def history(store: Store) -> list[tuple[str, int | None, str, float | None, float | None]]:
-    """The concept's key, the value and the stretch of every label, oldest first."""
+def latest(store: Store, keys: Sequence[str]) -> list[StoredLabel]:
+    """The last word on each stretch under any of some keys, oldest first."""
+    rows = store.select(
+        f"SELECT fingerprint, start, end, value, batch, max({RANK}) FROM labels WHERE {OF_KEYS}"
+        " GROUP BY fingerprint, start, end ORDER BY batch, rowid",
+        as_list(keys),
+    )
+    return [StoredLabel(row[:3], None if row[3] is None else bool(row[3]), row[4]) for row in rows]
+
+
+def judged_with(store: Store, keys: Sequence[str], stretch: Stretch) -> list[Stretch]:
+    """The stretches whose labels in force came from the same correction as this one's."""
+    held = {label.stretch: label.batch for label in latest(store, keys)}
+    batch = held.get(stretch)
+    if batch is None or contents(store, batch)[0] != CORRECTION:
+        return []
+    return [other for other in held if held[other] == batch]
+
+
+def in_force(
+    store: Store, owners: Mapping[str, str]
+) -> list[tuple[str, int, str, float | None, float | None]]:
+    """The key, value and stretch of each label that counts, oldest first.
+
+    `owners` has the key that each key counts under.
+    """
     return store.select(
-        "SELECT concept, value, fingerprint, start, end FROM labels ORDER BY batch, rowid"
+        f"SELECT concept, value, fingerprint, start, end FROM {_IN_FORCE} ORDER BY batch, place",
+        (_others(owners),),
     )
 
 
-def has_labels(store: Store, key: str) -> bool:
-    """Whether any label is stored under a concept's key."""
-    return bool(store.select("SELECT 1 FROM labels WHERE concept = ? LIMIT 1", (key,)))
-
-
-def count_in_force(store: Store) -> int:
+def count_in_force(store: Store, owners: Mapping[str, str]) -> int:
     """The number of labels that no later one replaces or withdraws."""
-    (count,) = store.column(
-        "SELECT count(value) FROM (SELECT value, max(batch) FROM labels"
-        " GROUP BY concept, fingerprint, start, end)"
-    )
-    return int(count)
+    return int(store.column(f"SELECT count(*) FROM {_IN_FORCE}", (_others(owners),))[0])
+
+
+def _others(owners: Mapping[str, str]) -> str:
+    return json.dumps({key: owner for key, owner in owners.items() if key != owner})
 
 
 def count_waiting(store: Store, batch: int) -> int:

@@ -7,13 +7,7 @@ from scipy.special import logit
 from cotag import CotagError, Library
 from cotag.context.embedded import presence
 from tests.library.fakes import ColourDetector, write_photo
-from tests.library.painted import ids, painted_library
-
-
-@pytest.fixture
-def library(tmp_path):
-    with painted_library(tmp_path) as made:
-        yield made
+from tests.library.painted import ids
 
 
 def judged(library, concept):
@@ -104,8 +98,9 @@ def test_concepts_are_taught_by_name_or_by_example(library):
     taught = library.teach("Rex", ["night/blue.png"])
     assert ids(library.search("rex", top=2)) == ["night/blue.png", "clip.mp4#2"]
     library.judge("day/red.png", "rex", False)
+    again = library.teach("rex", ["clip.mp4#2"])
     assert library.undo(taught.batch).new_concepts == ()
-    assert library.undo().new_concepts == ("Rex",)
+    assert library.undo(again.batch).new_concepts == ("Rex",)
     assert [concept.name for concept in library.concepts()][8:] == ["Deep blue"]
 
 
