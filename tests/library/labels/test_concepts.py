@@ -104,7 +104,7 @@ def test_taught_concepts_are_renamed_merged_and_deleted_and_that_is_undone(libra
         ["Fido"], rex, {}
     )  # fmt: skip
     library.merge_concept("Fido", "blues")
-    merged = {"night/blue.png": True, "day/green.png": False, "day/red.png": False}
+    merged = {"night/blue.png": True, "day/green.png": True, "day/red.png": False}
     assert (taught(library), labelled(library, "blue")) == ([], merged)
     assert library.undo().source == 'merging "Fido" into "blue"'
     library.delete_concept("Fido")

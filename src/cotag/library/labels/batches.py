@@ -66,7 +66,7 @@ def rename(store: Store, name: str, new: str) -> LabelReport:
 
 
 def merge(store: Store, name: str, into: str) -> LabelReport:
-    """Give a taught concept's labels to another concept. Where both have one, the later counts."""
+    """Give a taught concept's labels to another concept. Where both have one, that one's stays."""
     with store.writing():
         vocabulary = Vocabulary.of(store)
         old, target = _own_name(store, vocabulary, name), vocabulary.find(into)
@@ -143,13 +143,13 @@ def _hand_over(
     keys, batch = before.keys_of(old, stored), labels.new_batch(store, source)
     held = [label for label in labels.latest(store, keys) if label.value is not None]
     theirs = labels.latest(store, before.keys_of(new, stored)) if new else []
-    later = {label.stretch: label for label in theirs if label.value is not None}
+    own = {it.stretch: it for it in theirs if it.value is not None and it.batch != KEYWORDS_BATCH}
     # The labels of keywords need no withdrawing: they follow the vocabulary.
     withdrawn = [(label.stretch, None) for label in held if label.batch != KEYWORDS_BATCH]
     labels.add(store, batch, old, withdrawn)
     labels.add_teaching(store, batch, old, given_up=True)
     if new:
-        kept = (max(one, later.get(one.stretch, one), key=lambda it: it.batch) for one in held)
+        kept = (own.get(label.stretch, label) for label in held)
         labels.add(store, batch, new, [(label.stretch, label.value) for label in kept])
         if teach:
             labels.add_teaching(store, batch, new)
