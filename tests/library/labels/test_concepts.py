@@ -62,7 +62,8 @@ def test_names_are_resolved_again_in_another_lexicon(library, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "query", ["deep blue", '"deep blue"', "blue OR green", "blue without red", "name:blue"]
+    "query",
+    ["deep blue", '"deep blue"', "blue OR green", "blue without red", "shows:(blue OR green)"],
 )
 def test_a_correction_corrects_its_search_and_tags_nothing(library, query):
     before, tagged = library.search(query), tags(library)

@@ -7,9 +7,10 @@ from cotag.detectors.lexicon import built_in_lexicon
 from cotag.library.search.query import SearchTerm, parse, search_terms
 from cotag.library.search.wording import understand
 from cotag.library.vocabulary import Vocabulary
-from tests.library.fakes import write_photo
-from tests.library.painted import ids, painted_library
+from tests.library.fakes import COLOURS, ColourDetector, write_photo
+from tests.library.painted import ids
 
+PICTURES = {"a.png": "red", "b.png": "red red blue", "red without blue.png": "green"}
 VOCABULARY = Vocabulary(built_in_lexicon(), (), (), (), None)
 
 
@@ -41,14 +42,15 @@ def test_other_phrases_stay_whole(text):
     assert isinstance(understand(text, VOCABULARY), SearchTerm)
 
 
-def test_an_exclusion_leaves_hits_out_and_still_finds_the_phrase(tmp_path):
-    with painted_library(tmp_path) as library:
-        assert "night/red-blue.png" in ids(library.search("red"))
-        hits = ids(library.search("red without blue"))
-        assert ("day/red.png" in hits, "night/red-blue.png" in hits) == (True, False)
-        library.index(write_photo(tmp_path / "red without blue.png", "blue", 9))
-        assert "red without blue.png" in ids(library.search("red without blue"))
-        assert library.search(like="clip.mp4#2") == library.search(like_item="clip.mp4#2")
+def test_an_exclusion_leaves_hits_out_and_still_finds_the_phrase(tmp_path, with_words):
+    with Library(tmp_path / "library") as library:
+        for name, colours in PICTURES.items():
+            write_photo(tmp_path / "media" / name, colours)
+        (lexicon := tmp_path / "lexicon.txt").write_text("\n".join(COLOURS))
+        library.index(tmp_path / "media", lexicon=lexicon, model=ColourDetector(), skip=["text"])
+        assert "b.png" in ids(library.search("red"))
+        assert set(ids(library.search("red without blue"))) == {"a.png", "red without blue.png"}
+        assert library.search(like="b.png") == library.search(like_item="b.png")
         with pytest.raises(CotagError, match="neither a picture file nor"):
             library.search(like="gone.png")
 
