@@ -15,7 +15,7 @@ from cotag.errors import CotagError
 from cotag.extractors.passages import Passage
 from cotag.learning.blocks import row_blocks
 from cotag.library import overview
-from cotag.library.labels import batches, judging, lists
+from cotag.library.labels import batches, lists
 from cotag.library.labels.keywords import label_from_keywords
 from cotag.library.records import (
     Activity,
@@ -36,6 +36,7 @@ from cotag.library.records import (
 )
 from cotag.library.scoring import explaining, tagging
 from cotag.library.scoring.snapshot import Snapshot
+from cotag.library.search import judging
 from cotag.library.search.searching import SearchRequest
 from cotag.library.search.spelling import suggest
 from cotag.library.search.transcripts import transcript
