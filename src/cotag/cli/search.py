@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 @click.option("--like", metavar="IMAGE|ID", help="Rank by likeness to this picture or item.")
 @click.option("--all", is_flag=True, help="Rank every item, matching or not.")
 @click.option("--raw", is_flag=True, help="Rank without context or labels.")
+@click.option("--unfold", is_flag=True, help="List each picture of a burst by itself.")
 @filter_options
 @console.json_option
 def command(
@@ -37,6 +38,7 @@ def command(
     like: str | None,
     all: bool,
     raw: bool,
+    unfold: bool,
     filters: "Filters",
     as_json: bool,
 ) -> None:
@@ -47,10 +49,12 @@ def command(
     if not (query.strip() or like or all or filters != Filters()):
         raise CotagError("say what to search for, or give --like IMAGE or a filter")
     with Library(library, create=False) as opened:
-        hits = opened.search(query, top=top, like=like, all=all, raw=raw, filters=filters)
+        hits = opened.search(
+            query, top=top, like=like, all=all, raw=raw, fold=not unfold, filters=filters
+        )
         undated, meant = opened.undated(filters), opened.suggest(query)
     if as_json:
-        fields = ("id", "path", "start", "end", "score")
+        fields = ("id", "path", "start", "end", "score", "duplicates")
         listed = [
             {field: getattr(hit, field) for field in fields}
             | {"matched": list(map(asdict, hit.matched))}
@@ -63,6 +67,9 @@ def command(
         for hit in hits:
             judged = {None: "", True: "  (judged yes)", False: "  (judged no)"}[hit.label]
             console.print_line(f"{hit.score:.2f}  {console.located(hit)}{judged}")
+            if hit.duplicates:
+                more = f" and {len(hit.duplicates) - 3:,} more" if hit.duplicates[3:] else ""
+                console.print_line(f"      also: {', '.join(hit.duplicates[:3])}{more}")
             for match in hit.matched:
                 if match.source != "shows":
                     print(console.printable(f"      {match.source}: {match.snippet}"))

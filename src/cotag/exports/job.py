@@ -95,6 +95,7 @@ class ExportJob:
             all=self.all,
             top=self.top,
             raw=self.raw,
+            fold=False,
         )
 
     def entries(self) -> Iterator[ExportedItem]:

@@ -192,6 +192,7 @@ class Library:
         like_item: str | None = None,
         all: bool = False,
         raw: bool = False,
+        fold: bool = True,
         filters: Filters = NO_FILTERS,
     ) -> list[Hit]:
         """Hits among pictures and words, best first.
@@ -203,8 +204,9 @@ class Library:
         item anyway. `like` and `like_item` rank by likeness to a picture file or to an item;
         `like` takes an id too, if no file has that name.
         `raw` ranks without context or labels. An empty query lists the library in order.
+        A burst or near-duplicate is one hit with `duplicates`, unless `all` is on or `fold` off.
         """
-        search = SearchRequest(query, like, like_item, filters, all=all, raw=raw)
+        search = SearchRequest(query, like, like_item, filters, all=all, raw=raw, fold=fold)
         with self._snapshot() as snapshot:
             return search.run(snapshot, offset, top)
 

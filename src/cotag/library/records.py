@@ -97,6 +97,8 @@ class Hit:
     label: bool | None = None
     """The user's judgement of this item for the concept searched, if there is one."""
     matched: tuple[Match, ...] = ()
+    duplicates: tuple[str, ...] = ()
+    """The ids of the other matching items that it stands for: a burst, or near-duplicates."""
 
     @property
     def path(self) -> Path:

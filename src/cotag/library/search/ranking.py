@@ -1,6 +1,7 @@
 """From matching segments to a page of hits: filters, segments joined into hits, and order."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from cotag.arrays import Floats, Ints, Mask
 from cotag.errors import CotagError
 from cotag.library.records import Filters, Hit
 from cotag.library.scoring.order import best, best_capped
+from cotag.library.search.duplicates import WINDOW, Duplicates
 from cotag.library.search.matching import Matcher, Matches
 from cotag.library.search.segments import Segments
 from cotag.library.store.catalogue import Catalogue
@@ -41,12 +43,19 @@ class _Runs:
 
 
 def rank(
-    matcher: Matcher, matches: Matches, filters: Filters, page: slice, *, all: bool, join: bool
+    matcher: Matcher,
+    matches: Matches,
+    filters: Filters,
+    page: slice,
+    *,
+    all: bool,
+    join: bool,
+    fold: bool,
 ) -> list[Hit]:
     """The hits of a page, best first.
 
     With `all`, items that are no hit are ranked too. With `join`, adjacent hits in a shot are one,
-    and so is a file that matches by its name.
+    and so is a file that matches by its name. With `fold`, the best of a burst stands for it.
     """
     segments = matcher.segments
     runs = _runs(segments, matches, _allowed(segments.catalogue, filters), all=all, join=join)
@@ -58,12 +67,33 @@ def rank(
         runs = runs[runs.scores >= filters.min_score]
     if not len(runs.scores):
         return []
+    depth = page.stop and page.stop + WINDOW * fold
     if filters.per_file is None:
-        order = best(runs.scores, page.stop)
+        order = best(runs.scores, depth)
     else:
         files = segments.field("file", runs.first)
-        order = best_capped(runs.scores, files, filters.per_file, page.stop)
-    return _hits(matcher, matches, runs[order[page]])
+        order = best_capped(runs.scores, files, filters.per_file, depth)
+    if not fold:
+        return _hits(matcher, matches, runs[order[page]])
+    return _folded(matcher, matches, runs[order], page)
+
+
+def _folded(matcher: Matcher, matches: Matches, ranked: _Runs, page: slice) -> list[Hit]:
+    """A page of hits, each with the ids of those that it stands for."""
+    segments, top = matcher.segments, ranked[np.arange(min(WINDOW, len(ranked.scores)))]
+    # Words are not alike because their pictures are, and one part does not stand for a shot.
+    rows = np.minimum(top.first, segments.rows - 1)
+    may_fold = (top.first == top.last) & (top.first < segments.rows)
+    may_fold &= matches.own[rows] | ~matches.named[rows]
+    alone = ([at] for at in range(WINDOW, len(ranked.scores)))
+    every = chain(Duplicates(segments.catalogue, rows, may_fold).groups(), alone)
+    if not (groups := list(islice(every, page.start, page.stop))):
+        return []
+    hits = _hits(matcher, matches, ranked[np.array([group[0] for group in groups])])
+    return [
+        replace(hit, duplicates=tuple(segments.catalogue.ids(rows[others]))) if others else hit
+        for hit, (_, *others) in zip(hits, groups, strict=True)
+    ]
 
 
 def _runs(segments: Segments, matches: Matches, allowed: Mask, *, all: bool, join: bool) -> _Runs:

@@ -27,6 +27,7 @@ class SearchRequest:
     _: KW_ONLY
     all: bool
     raw: bool
+    fold: bool
 
     def run(self, snapshot: Snapshot, offset: int, top: int | None) -> list[Hit]:
         """A page of hits."""
@@ -42,8 +43,12 @@ class SearchRequest:
         likenesses = [matcher.resembling(embedding) for embedding in self._likenesses(snapshot)]
         matches = reduce(Matches.__and__, likenesses, matcher.matches())
         page = slice(offset, top and offset + top)
+        # A listing, and a ranking of every item, leave none out.
+        fold = self.fold and not self.all and bool(likenesses or self.query.strip())
         # Every item is somewhat like a picture, so joining would lose the moment that is most.
-        return rank(matcher, matches, self.filters, page, all=self.all, join=not likenesses)
+        return rank(
+            matcher, matches, self.filters, page, all=self.all, join=not likenesses, fold=fold
+        )
 
     def _likenesses(self, snapshot: Snapshot) -> Iterator[Floats]:
         if self.like_item is not None:
