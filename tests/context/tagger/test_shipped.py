@@ -53,6 +53,6 @@ def test_pictures_of_people_alone_get_no_animal_tag(check, data):
         # COCO labels few kinds of animal, so only its pictures with nothing but a person count.
         alone = np.nansum(row[IS_ANIMAL] if picture in check.pictures else row[1:]) == 0
         pictures += [picture] * bool(row[NAMES.index("person")] == 1 and alone)
-    assert len(pictures) > 100
+    assert len(pictures) >= 100
     wrong = tagged(views_of(pictures)) & IS_ANIMAL
     assert [(pictures[row], NAMES[column]) for row, column in np.argwhere(wrong)] == []

@@ -24,8 +24,8 @@ CUTOFFS = Cutoffs(tag=0.0, hit=-0.75, doubt=-2.5)
 """Probabilities of 0.5, 0.32 and 0.08."""
 BEST_GUESS = -1.4
 """Free text without a hit still gives its best item, from a probability of 0.2."""
-NOBODY = -6.25
-"""Whoever asks for no people means none, and many streets and beaches have a few as specks."""
+SPECKS = tuple((Concept(scene), -6.25) for scene in ("street", "city", "beach"))
+"""Whoever asks for no people means none, and these scenes often have a few, too small to tag."""
 CANDIDATES = 1536
 """Free text is scored in full on so many items, which a rough score of all chooses."""
 GRAPH_STEP = 1.0
@@ -69,7 +69,7 @@ class FittedRefiner:
 
     def cutoffs(self, survey: Survey) -> Cutoffs:
         if concept_key(survey.concept.name) == "person":
-            return replace(CUTOFFS, doubt=NOBODY)
+            return replace(CUTOFFS, doubt_in=SPECKS)
         if self._vocabulary.named(survey.concept.name):
             return CUTOFFS
         return replace(CUTOFFS, hit=hit_cutoff(survey.unjudged()))
