@@ -34,7 +34,7 @@ def source(path, duration=None):
     return SourceFile(MediaPath(path, path.name, "video", 0, 0), ((path, path.name),), duration)
 
 
-@pytest.mark.parametrize("text", [SRT, VTT])
+@pytest.mark.parametrize("text", [SRT, VTT, SRT.replace("est", "est\0")])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_as_people_save_them(tmp_path, text, encoding, newline):

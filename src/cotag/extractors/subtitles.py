@@ -123,7 +123,9 @@ def read_subtitle_file(path: Path) -> list[Passage]:
         raise CotagError(f"{path}: larger than the {MAX_BYTES:,} bytes that subtitles may have")
     if not (encoding := chardet.detect(data)["encoding"]):
         raise CotagError(f"{path}: not text in an encoding that cotag knows; save it as UTF-8")
-    text = "\n".join(data.decode(encoding, "replace").lstrip("\ufeff").splitlines())
+    text = "\n".join(
+        data.decode(encoding, "replace").replace("\0", "").lstrip("\ufeff").splitlines()
+    )
     # cotag's own WebVTT files hold tags, or what it has transcribed.
     if f"NOTE {SIGNATURE}" in text[:100]:
         return []

@@ -36,8 +36,8 @@ def extract(clip, resume_at=0.0):
 
 
 def test_captions_are_timed_within_a_shot_and_a_logo_is_read_once(clip, monkeypatch):
-    readings, read = [], TextReader.read
-    monkeypatch.setattr(TextReader, "read", lambda *given: readings.append(1) or read(*given))
+    readings, read = [], TextReader.read_frame
+    monkeypatch.setattr(TextReader, "read_frame", lambda *given: readings.append(1) or read(*given))
     expected = [("KNEWS", (0, 20)), ("Maria Lopez", (10, 13)), ("Maria Okafor", (13, 16))]
     assert extract(clip) == expected
     assert len(readings) <= 5

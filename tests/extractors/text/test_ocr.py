@@ -17,7 +17,7 @@ def reader():
 
 
 def blocks(reader, picture):
-    return [passage_of(block).text for block in group_lines(reader.read(picture))]
+    return [passage_of(block).text for block in group_lines(reader.read_photo(picture))]
 
 
 def test_large_and_small_text_is_read_in_blocks(reader):
@@ -55,4 +55,4 @@ def test_the_small_print_of_a_page_is_read(reader):
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 5000), (5000, 3)])
 def test_odd_shapes_have_no_text(reader, shape):
-    assert reader.read(np.zeros((*shape, 3), np.uint8)) == []
+    assert reader.read_photo(np.zeros((*shape, 3), np.uint8)) == []

@@ -47,7 +47,7 @@ class TextExtractor:
 
         reader = _reader(self.device)
         if file.media.kind == "photo":
-            lines = reader.read(read_photo(file.media.path, PHOTO_SIDE).picture)
+            lines = reader.read_photo(read_photo(file.media.path, PHOTO_SIDE).picture)
             return [passage_of(block) for block in group_lines(lines)]
         with open_video(file.media.path) as video:
             return _read_video(video, file, reader, report)

@@ -22,8 +22,9 @@ DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 STRIDE = 32
 # The least and most pixels at which a picture is searched first.
 COARSE_PIXELS = 110_000, 300_000
-# The same for the search in detail. Captions in video need less enlarging than signs in photos.
-PHOTO_PIXELS, FRAME_PIXELS = (720_000, 2_100_000), (400_000, 2_100_000)
+# The same for the search in detail. A photo with small text is then searched whole, and larger.
+PHOTO_PIXELS, FRAME_PIXELS = (500_000, 1_000_000), (400_000, 2_100_000)
+WHOLE_PIXELS = 1_400_000, 2_800_000
 LARGEST_ZOOM = 3.0
 # The detector's probabilities: for a closer look, for a pixel of a line, and for a line's mean.
 HINT, TEXT_PIXEL, TEXT_LINE = 0.03, 0.3, 0.5
@@ -97,27 +98,39 @@ class TextReader:
         listed = self._recogniser.get_modelmeta().custom_metadata_map["character"]
         self._alphabet = ["", *listed.removesuffix("\n").split("\n"), " "]
 
-    def read(
-        self, picture: Picture, known: Sequence[Box] = (), sizes: tuple[int, int] = PHOTO_PIXELS
+    def read_photo(self, picture: Picture) -> list[Line]:
+        """The lines of a photo. Small text seldom comes alone, so it earns a search of all."""
+        coarse = _scale(picture, *COARSE_PIXELS, share=1 / 9)
+        lines = self._read(picture, [], coarse, _scale(picture, *PHOTO_PIXELS))
+        small = any(len(line.text) > 3 and line.box.height * coarse < TALL for line in lines)
+        # A thumbnail has no more detail to give.
+        if small and coarse < 1:
+            whole = Box(0, 0, picture.shape[1], picture.shape[0])
+            lines += self._search(picture, whole, _scale(picture, *WHOLE_PIXELS), _sure(lines))
+        return _best_readings(lines)
+
+    def read_frame(self, picture: Picture, known: Sequence[Box]) -> list[Line]:
+        """The lines of a video's frame, except those in the boxes that are `known` already."""
+        coarse = _scale(picture, *COARSE_PIXELS, share=1 / 9)
+        return _best_readings(self._read(picture, known, coarse, _scale(picture, *FRAME_PIXELS)))
+
+    def _read(
+        self, picture: Picture, known: Sequence[Box], coarse: float, detail: float
     ) -> list[Line]:
-        """The lines of a picture, except those in the boxes that are `known` already."""
-        pixels = picture.shape[0] * picture.shape[1]
-        coarse = min(math.sqrt(np.clip(pixels / 9, *COARSE_PIXELS) / pixels), LARGEST_ZOOM)
-        detail = min(math.sqrt(np.clip(pixels, *sizes) / pixels), LARGEST_ZOOM)
         heat = self._detect(picture, coarse)
         for box in known:
             box.of(heat, coarse)[:] = 0
         tall = [corners / coarse for corners in _lines(heat) if min(_sides(corners)) >= TALL]
         lines = self._lines_at(tall, picture, known)
-        sure = [line.box for line in lines if line.confidence >= SURE and len(line.text) > 1]
+        known = [*known, *_sure(lines)]
         for hint in _hints(heat, [line.box for line in lines if len(line.text) > 1], coarse):
-            area = _bounds(hint / coarse, picture)
-            origin = np.array([area.left, area.top], np.float32)
-            found = _lines(self._detect(area.of(picture), detail))
-            lines += self._lines_at(
-                [each / detail + origin for each in found], picture, [*known, *sure]
-            )
-        return _best_readings(lines)
+            lines += self._search(picture, _bounds(hint / coarse, picture), detail, known)
+        return lines
+
+    def _search(self, picture: Picture, area: Box, scale: float, known: list[Box]) -> list[Line]:
+        origin = np.array([area.left, area.top], np.float32)
+        found = _lines(self._detect(area.of(picture), scale))
+        return self._lines_at([corners / scale + origin for corners in found], picture, known)
 
     def _lines_at(
         self, outlines: list[Floats], picture: Picture, known: Sequence[Box]
@@ -152,6 +165,16 @@ class TextReader:
         steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
         text = "".join(self._alphabet[number] for number in best[steps]).strip()
         return text, float(probabilities[steps, best[steps]].mean()) if text else 0.0
+
+
+def _scale(picture: Picture, least: int, most: int, share: float = 1) -> float:
+    """The factor that leaves a share of the pixels, within limits."""
+    pixels = picture.shape[0] * picture.shape[1]
+    return min(math.sqrt(min(max(share * pixels, least), most) / pixels), LARGEST_ZOOM)
+
+
+def _sure(lines: list[Line]) -> list[Box]:
+    return [line.box for line in lines if line.confidence >= SURE and len(line.text) > 1]
 
 
 def _best_readings(lines: list[Line]) -> list[Line]:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from cotag.arrays import Picture
 from cotag.extractors.passages import Passage
 from cotag.extractors.text.blocks import group_lines, passage_of
-from cotag.extractors.text.ocr import FRAME_PIXELS, SAME_PLACE, Line, TextReader
+from cotag.extractors.text.ocr import SAME_PLACE, Line, TextReader
 
 Grey = NDArray[np.uint8]
 
@@ -91,7 +91,7 @@ class TextTracker:
         # What was illegible gets another chance in each keyframe.
         self._showing = [each for each in self._showing if each.line.text or not key]
         known = [each.line.box for each in self._showing]
-        for line in self._reader.read(picture, known, FRAME_PIXELS):
+        for line in self._reader.read_frame(picture, known):
             if not line.text and line.box.height > len(picture) / 8:
                 continue
             sighting = _Sighting(line, line.box.of(grey, self._scale).copy(), time)
