@@ -2,7 +2,12 @@ import pytest
 
 from cotag.errors import CotagError
 from cotag.extractors.protocol import SourceFile
-from cotag.extractors.subtitles import read_subtitle_file, read_subtitles, subtitle_files
+from cotag.extractors.subtitles import (
+    SubtitleExtractor,
+    read_subtitle_file,
+    read_subtitles,
+    subtitle_files,
+)
 from cotag.media.walk import MediaPath
 from tests.media.clips import write_shots
 
@@ -93,6 +98,15 @@ def test_repeated_versions_count_once_and_end_with_the_video(tmp_path):
     (tmp_path / "a.vtt").write_text(VTT, "utf-8")
     ((only,),) = read_subtitles(source(video, 3.5), lambda: None)
     assert (only.text, only.end) == (SENTENCES[0], 3.5)
+
+
+def test_every_version_is_searched_and_the_fullest_is_the_transcript(tmp_path):
+    video = write_shots(tmp_path / "a.mp4", [10])
+    (tmp_path / "a.de.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nGeschlossen.\n")
+    (tmp_path / "a.fr.srt").write_text(SRT, "utf-8")
+    found = SubtitleExtractor().extract(source(video), lambda _: None)
+    assert [each.text for each in found] == [*SENTENCES, "Geschlossen."]
+    assert [each.text for each in found if each.words] == SENTENCES
 
 
 def test_subtitle_tracks_are_read(data):

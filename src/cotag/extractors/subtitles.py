@@ -18,7 +18,7 @@ from av.container import InputContainer
 from av.subtitles.subtitle import AssSubtitle
 
 from cotag.errors import CotagError
-from cotag.extractors.passages import Cue, Passage, Word, sentences, spoken
+from cotag.extractors.passages import Cue, Passage, Word, sentences, shared_seconds, spoken
 from cotag.extractors.protocol import Checkpoint, SourceFile
 from cotag.media.kinds import open_file
 from cotag.media.tracks import clock_origin, open_container
@@ -44,7 +44,7 @@ _WORD = re.compile(r"\s*(?:[\u3040-\u30ff\u3400-\u9fff][^\s\w]*|[^\s\u3040-\u30f
 
 @dataclass(frozen=True)
 class SubtitleExtractor:
-    """Reads every version: each track, and each file."""
+    """Reads every track and file. Only the fullest keeps its timed words, as the transcript."""
 
     name = "subtitles"
     version = 1
@@ -63,7 +63,9 @@ class SubtitleExtractor:
         self, file: SourceFile, report: Callable[[Checkpoint[list[Passage]]], None]
     ) -> list[Passage]:
         versions = read_subtitles(file, lambda: report(Checkpoint(0)))
-        return [passage for version in versions for passage in version]
+        fullest = max(versions, key=lambda each: shared_seconds(each, 0, math.inf), default=[])
+        others = [passage for each in versions if each is not fullest for passage in each]
+        return [*fullest, *(replace(passage, words=()) for passage in others)]
 
 
 def subtitle_files(files: Sequence[SourceFile]) -> list[list[Path]]:
