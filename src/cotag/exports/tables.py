@@ -125,6 +125,7 @@ def _rejected(job: ExportJob, labels: pl.DataFrame) -> pl.Series:
     query = parse(job.query or "")
     words = [term.text for term, wanted in search_terms(query) if wanted] if query else []
     keys = {concept_key(job.library.concept_named(f'"{text}"') or text) for text in words}
+    keys.add(concept_key(job.query or ""))
     names = [name for name in labels["concept"].unique() if concept_key(name) in keys]
     noes = (labels["label"] == 0) & labels["concept"].is_in(names)
     of_files = replace(job.filters, min_score=None, per_file=None)
