@@ -24,43 +24,33 @@ SEARCH_PLAY_AND_SEEK = """async () => {
     box.value = "purple";
     box.form.requestSubmit();
     await until(() => document.querySelector("h1").textContent === "purple");
-    const seen = {};
-    for (const link of document.querySelectorAll(".card > a")) {
-        link.click();
-        const video = await first("dialog[open] video");
-        const still = async (where) => {
-            await until(() => where() && video.paused && !video.seeking && video.readyState >= 2);
-            await new Promise((go) => setTimeout(go, 300));
-            return [(SHOWN_COLOUR)(video), video.currentTime];
-        };
-        const atEnd = await still(() => video.currentTime > 3.5);
-        const slider = await first("[aria-label=Position]");
-        slider.value = 0.5;
-        slider.dispatchEvent(new Event("change"));
-        const afterSeek = await still(() => video.currentTime < 1);
-        seen[link.parentElement.dataset.id] = [video.src.startsWith("blob:"), atEnd, afterSeek];
-        document.querySelector("dialog").close();
-        await until(() => !location.search.includes("item") && !document.querySelector("dialog"));
-    }
-    return seen;
+    document.querySelector(".card[data-id^=NAME] > a").click();
+    const video = await first("dialog[open] video");
+    const still = async (where) => {
+        await until(() => where() && video.paused && !video.seeking && video.readyState >= 2);
+        await new Promise((go) => setTimeout(go, 300));
+        return [(SHOWN_COLOUR)(video), video.currentTime];
+    };
+    const atEnd = await still(() => video.currentTime > 3.5);
+    const slider = await first("[aria-label=Position]");
+    slider.value = 0.5;
+    slider.dispatchEvent(new Event("change"));
+    return [video.src.startsWith("blob:"), atEnd, await still(() => video.currentTime < 1)];
 }""".replace("SHOWN_COLOUR", SHOWN_COLOUR)
 
 
 @pytest.mark.parametrize("engine", [engines.blink, engines.gecko, engines.webkit])
 def test_a_hit_is_found_plays_to_its_end_and_seeks(library, tmp_path, engine):
-    for seed, name in enumerate(("direct.mp4", "converted.mpg")):
-        frames = [
-            painted(colour, seed) for colour in ("cyan", "purple", "white") for _ in range(50)
-        ]
-        library.index([clips.write_video(tmp_path / name, frames, audio=True)])
+    files = [tmp_path / "direct.mp4", tmp_path / "converted.mpg"]
+    for seed, path in enumerate(files):
+        stills = [painted(colour, seed) for colour in ("cyan", "purple", "white")]
+        clips.write_video(path, [still for still in stills for _ in range(50)], audio=True)
+    library.index(files)
     with serving(library) as link, engine() as run:
-        seen = run(link, SEARCH_PLAY_AND_SEEK)
-    assert {id: streamed for id, (streamed, *_) in seen.items()} == {
-        "direct.mp4#2": False,
-        "converted.mpg#2": True,
-    }
-    for _, *stills in seen.values():
-        assert [(colour_name(rgb), time) for rgb, time in stills] == [
-            ("purple", pytest.approx(3.93, abs=0.07)),
-            ("cyan", pytest.approx(0.5, abs=0.05)),
-        ]
+        for path in files:
+            streamed, *seen = run(link, SEARCH_PLAY_AND_SEEK.replace("NAME", path.stem))
+            assert streamed == (path.stem == "converted")
+            assert [(colour_name(rgb), time) for rgb, time in seen] == [
+                ("purple", pytest.approx(3.93, abs=0.07)),
+                ("cyan", pytest.approx(0.5, abs=0.05)),
+            ]

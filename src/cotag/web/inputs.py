@@ -26,6 +26,7 @@ Id = Annotated[str, StringConstraints(min_length=1, max_length=MAX_ID_LENGTH, pa
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME)]
 Day = Annotated[str, StringConstraints(max_length=40), AfterValidator(date_prefix)]
 Number = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
+Position = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 PageSize = Annotated[int, Field(ge=1, le=MAX_PAGE)]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
 

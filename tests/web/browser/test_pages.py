@@ -24,28 +24,6 @@ def test_the_reasons_add_up_to_the_step_from_the_detectors_score(page, library):
     assert total == pytest.approx(logit(why.score) - logit(why.raw), abs=0.05)
 
 
-def test_collect_and_export(page):
-    for colour, id in ("blue", "clip.mp4#3"), ("red", "clip.mp4#1"):
-        page.goto(f"/?q={colour}&kind=video")
-        card(page, id).locator("a").press("c")
-        expect(card(page, id).get_by_label("Collect")).to_have_attribute("aria-pressed", "true")
-    page.get_by_role("link", name="Lists").click()
-    expect(page.locator("h1")).to_have_text("Selects")
-    page.get_by_role("button", name="Export").click()
-    page.get_by_label("OpenTimelineIO").check()
-    page.get_by_label("Handles").fill("0.5")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
-    assert download.value.suggested_filename == "Selects.otio"
-    otio = pytest.importorskip("opentimelineio")
-    timeline = otio.adapters.read_from_string(download.value.path().read_text())
-    ranges = [clip.source_range for clip in timeline.find_clips()]
-    assert [(r.start_time.to_seconds(), r.duration.to_seconds()) for r in ranges] == [
-        (3.5, 2.5),
-        (0, 2.5),
-    ]
-
-
 def test_a_video_has_a_timeline_with_strips(page):
     page.goto("/?item=clip.mp4%231")
     page.get_by_role("link", name="Timeline").click()

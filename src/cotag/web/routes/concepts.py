@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from cotag.library.records import ConceptSummary, LabelReport
+from cotag.library.records import ConceptSummary
 from cotag.web.inputs import MAX_PAGE, ApiInput, Id, Name, Number, PageSize, Served
 from cotag.web.outputs import ApiOutput, HitOut
 
@@ -49,9 +49,10 @@ def concepts(library: Served) -> list[ConceptSummary]:
 
 
 @router.post("/concepts")
-def teach(library: Served, concept: ConceptIn) -> LabelReport:
+def teach(library: Served, concept: ConceptIn) -> LabelOut:
     """Add a concept from its name and any examples."""
-    return library.teach(concept.name, concept.examples)
+    report = library.teach(concept.name, concept.examples)
+    return LabelOut(**asdict(report), concept=library.concept_named(concept.name) or concept.name)
 
 
 @router.get("/graph")

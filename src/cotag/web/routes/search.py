@@ -8,12 +8,20 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import Field
 
 from cotag.extractors.passages import Word
 from cotag.library.records import Activity, Explanation
 from cotag.metadata.records import Metadata
-from cotag.web.inputs import MAX_NUMBER, Id, Name, Number, PageSize, SearchIn, Served, Uploaded
+from cotag.web.inputs import (
+    Id,
+    Name,
+    Number,
+    PageSize,
+    Position,
+    SearchIn,
+    Served,
+    Uploaded,
+)
 from cotag.web.outputs import (
     ApiOutput,
     FileOut,
@@ -34,7 +42,7 @@ router = APIRouter(tags=["Search"])
 class PageIn(SearchIn):
     top: PageSize = 20
     """How many hits to return."""
-    offset: Annotated[int, Field(ge=0, le=MAX_NUMBER)] = 0
+    offset: Position = 0
     """How many hits to skip."""
 
 

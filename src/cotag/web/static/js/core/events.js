@@ -1,5 +1,5 @@
 // News for the parts of a page, which do not know of each other:
-//   labelled   { id, concept, value }  a label or a concept was added or taken back
+//   labelled   { concept, values }     labels (a map by id) or a concept came or went
 //   collected  its entries             the active list changed
 //   viewing    the hit's key           an item was opened in the viewer
 //   indexing   its state               the server was asked about indexing

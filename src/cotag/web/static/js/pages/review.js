@@ -108,12 +108,9 @@ export async function reviewPage(params, signal) {
 
   hear(
     "labelled",
-    ({ id, concept, value }) => {
-      const undone =
-        value === null &&
-        answered.length &&
-        keyOf(answered.at(-1)) === keyOf({ concept, hit: { id } });
-      if (!undone) return;
+    ({ concept, values }) => {
+      const last = answered.at(-1);
+      if (last?.concept !== concept || values.get(last.hit.id) !== null) return;
       const question = answered.pop();
       inTurn(() => (queue = [question, ...queue.filter((q) => keyOf(q) !== keyOf(question))]));
       next();

@@ -12,7 +12,7 @@ export function offlineBadge() {
 }
 
 /** `update` shows changes made to the hit's score and label. */
-export function card(hit, { concept, scored }) {
+export function card(hit, { concept, scored, onSelect }) {
   const { file } = hit;
   const plays = file.kind !== "photo";
   const score = h("span", { class: "score" });
@@ -44,7 +44,15 @@ export function card(hit, { concept, scored }) {
     snippets(hit),
   );
   const tools = h("div", { class: "actions" }, actions.buttons);
-  const element = h("li", { class: "card", "data-id": hit.id }, link, tools);
+  const onclick = (event) => onSelect(made, event.shiftKey);
+  const box = h("input", {
+    type: "checkbox",
+    "aria-label": "Select",
+    title: "Select (X)",
+    tabindex: -1,
+    onclick,
+  });
+  const element = h("li", { class: "card", "data-id": hit.id }, link, box, tools);
 
   function update() {
     name.textContent = hit.caption ?? fileName(file);
@@ -54,5 +62,6 @@ export function card(hit, { concept, scored }) {
     actions.update();
   }
   update();
-  return { hit, element, link, update };
+  const made = { hit, element, link, box, update };
+  return made;
 }

@@ -5,26 +5,37 @@ import { post, remove } from "../core/api.js";
 import { ask } from "../core/dialog.js";
 import { field, h, nameInput } from "../core/dom.js";
 import { announce } from "../core/events.js";
+import { count } from "../core/format.js";
 import { toast } from "../core/toast.js";
 import { turns } from "../core/turns.js";
 
+const VERDICTS = { true: "Marked as", false: "Marked as not", null: "Withdrew the label for" };
 const done = [];
 // Quick key presses must reach the library in the order they were made.
 const inTurn = turns();
 
 /** Label an item yes or no. Giving the answer it already has withdraws the label. */
-export function judge(hit, name, answer) {
-  return inTurn(async () => {
-    // Read in turn, since the answer before this one may have changed it.
-    const { id, label = null } = hit;
-    const value = answer === label ? null : answer;
-    const { concept, ...report } = await post("labels", { id, concept: name, value });
-    done.push({ batch: report.batch, id, concept, value: label });
-    announce("labelled", { id, concept, value });
-    const verdict = { true: "Marked as", false: "Marked as not", null: "Withdrew the label for" };
-    const news = report.new_concepts.length ? ", a new concept" : "";
-    toast(`${verdict[value]} “${concept}”${news}`, { undo });
-  });
+export function judge(hit, concept, answer) {
+  // Read in turn, since the answer before this one may have changed it.
+  return inTurn(() => label([hit], concept, answer === hit.label ? null : answer));
+}
+
+/** Label several hits alike, in one step of undo. */
+export function judgeAll(hits, concept, value) {
+  return inTurn(() => label(hits, concept, value));
+}
+
+async function label(hits, name, value) {
+  const before = new Map(hits.map(({ id, label = null }) => [id, label]));
+  const ids = [...before.keys()];
+  const [path, which] =
+    ids.length > 1 ? ["labels/many", { items: ids }] : ["labels", { id: ids[0] }];
+  const { concept, ...report } = await post(path, { ...which, concept: name, value });
+  done.push({ batch: report.batch, concept, values: before });
+  announce("labelled", { concept, values: new Map(ids.map((id) => [id, value])) });
+  const news = report.new_concepts.length ? ", a new concept" : "";
+  const several = ids.length > 1 ? `: ${count(ids.length, "item")}` : "";
+  toast(`${VERDICTS[value]} “${concept}”${news}${several}`, { undo });
 }
 
 export function undo() {
@@ -35,7 +46,7 @@ export function undo() {
       done.pop();
       announce("labelled", before);
       // The page may be about the concept that is now gone.
-      if (!before.id) await refresh();
+      if (!before.values.size) await refresh();
       if (undone) return toast(`Undid the last change to “${before.concept}”`);
     }
     toast("Nothing to undo");
@@ -50,16 +61,19 @@ function alreadyUndone(error) {
 /** Ask for a new concept's name, teach it with the examples' ids, and search for it. */
 export function teach(suggestion = "", examples = []) {
   const act = async ({ name }) => {
-    const { batch } = await post("concepts", { name, examples });
-    done.push({ batch, concept: name });
-    announce("labelled", { concept: name });
-    return name.trim();
+    const report = await post("concepts", { name, examples });
+    const change = { concept: report.concept, values: new Map() };
+    done.push({ batch: report.batch, ...change });
+    announce("labelled", change);
+    return report;
   };
-  const show = async (name) => {
-    await go(address("/", { q: name, all: true }));
-    toast(`Learned “${name}”. Mark a few hits to sharpen it.`, { undo });
+  const show = async ({ concept, new_concepts: made }) => {
+    await go(address("/", { q: concept, all: true }));
+    const added = examples.length ? `It has ${count(examples.length, "more example")}.` : "";
+    const known = `“${concept}” is a concept already. ${added}`;
+    toast(made.length ? `Learned “${concept}”. Mark a few hits to sharpen it.` : known, { undo });
   };
-  const source = examples.length ? "its name and this example" : "its name";
+  const source = `its name${examples.length ? ` and ${count(examples.length, "example")}` : ""}`;
   ask(
     { title: "Teach a new concept", verb: "Teach", act, done: show },
     h("p", {}, `cotag learns it from ${source}, and then from every hit you mark yes or no.`),

@@ -8,6 +8,7 @@ import { place } from "../core/place.js";
 import { turns } from "../core/turns.js";
 import { actionKeys } from "./actions.js";
 import { card } from "./card.js";
+import { selection } from "./selection.js";
 import { browse } from "./viewer.js";
 
 export const PAGE = 60;
@@ -21,6 +22,7 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
   const list = h("ul", { class: "grid", "aria-label": "Items" });
   const foot = h("div", { class: "grid-foot" });
   const cards = [];
+  const selected = selection(cards, concept);
   const notes = place();
   const { length: lengthLeft = 0, index: indexLeft = 0 } = notes;
   let current = 0;
@@ -32,11 +34,16 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
   const indexOf = (key) => cards.findIndex(({ hit }) => keyOf(hit) === key);
   const columns = () => getComputedStyle(list).gridTemplateColumns.split(" ").length;
 
+  function onSelect(card, extend) {
+    selected.follow(card, extend);
+    card.link.focus({ preventScroll: true });
+  }
+
   function append(hits) {
     const shown = new Set(cards.map(({ hit }) => keyOf(hit)));
     const added = hits
       .filter((hit) => !shown.has(keyOf(hit)))
-      .map((hit) => card(hit, { concept, scored }));
+      .map((hit) => card(hit, { concept, scored, onSelect }));
     list.append(...added.map(({ element }) => element));
     cards.push(...added);
     notes.length = cards.length;
@@ -58,7 +65,9 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
     const top = Math.min(Math.max(cards.length, PAGE), MAX_RERANKED);
     const hits = await load(0, top);
     [offset, ended] = [hits.length, hits.length < top];
-    for (const { element } of cards.splice(lastKept() + 1)) element.remove();
+    const lastSelected = cards.findLastIndex(({ box }) => box.checked);
+    for (const { element } of cards.splice(Math.max(lastKept(), lastSelected) + 1))
+      element.remove();
     const scores = new Map(hits.map((hit) => [keyOf(hit), hit.score]));
     for (const { hit, update } of cards) {
       hit.score = scores.get(keyOf(hit)) ?? hit.score;
@@ -113,15 +122,19 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
   list.addEventListener("focusin", (event) =>
     select(cards.findIndex(({ element }) => element.contains(event.target))),
   );
-  bindKeys(list, {
-    ArrowLeft: () => focus(current - 1),
-    ArrowRight: () => focus(current + 1),
-    ArrowUp: () => focus(current - columns()),
-    ArrowDown: () => focus(current + columns()),
-    Home: () => focus(0),
-    End: () => focus(cards.length),
-    ...actionKeys(() => cards[current].hit, concept),
-  });
+  bindKeys(
+    list,
+    selected.withKeys({
+      ArrowLeft: () => focus(current - 1),
+      ArrowRight: () => focus(current + 1),
+      ArrowUp: () => focus(current - columns()),
+      ArrowDown: () => focus(current + columns()),
+      Home: () => focus(0),
+      End: () => focus(cards.length),
+      x: () => cards[current].box.click(),
+      ...actionKeys(() => cards[current].hit, concept),
+    }),
+  );
   hear("viewing", (key) => select(indexOf(key)), signal);
   if (load) hear("grown", () => inTurn(grow), signal);
   hear("collected", () => cards.forEach(({ update }) => update()), signal);
@@ -130,9 +143,9 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
     async (change) => {
       await onLabel?.().then(() => cards.forEach(({ update }) => update()));
       if (!concept || change.concept !== concept) return;
-      const judged = cards.filter(({ hit }) => hit.id === change.id);
+      const judged = cards.filter(({ hit }) => change.values.has(hit.id));
       for (const { hit, update } of judged) {
-        hit.label = change.value;
+        hit.label = change.values.get(hit.id);
         update();
       }
       inTurn(() => rerank(() => Math.max(cards.indexOf(judged.at(-1)), current)));
@@ -142,5 +155,5 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
   signal.addEventListener("abort", () => nearFoot.disconnect());
   const hits = () => cards.map(({ hit }) => hit);
   browse({ concept, hits, leave: (key) => focus(indexOf(key)) }, signal);
-  return h("div", {}, list, foot);
+  return h("div", {}, list, foot, selected.bar);
 }

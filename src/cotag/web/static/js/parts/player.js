@@ -94,6 +94,17 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     video.pause();
   }
 
+  /** The start of the frame on screen, which is where a cut can be made. */
+  function now() {
+    const shown = video.readyState && !video.seeking ? video.currentTime : position;
+    return Math.floor(shown / frame + 0.01) * frame;
+  }
+
+  function step(frames) {
+    pause();
+    seek(now() + frames * frame);
+  }
+
   function toggle() {
     if (video.ended) replay();
     else if (!video.paused) pause();
@@ -158,9 +169,10 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     ended: () => stopAtEnd(Infinity),
     error: onError,
     timeupdate() {
-      if (!video.readyState || video.seeking || video.paused) return;
-      showTime(video.currentTime);
-      stopAtEnd(video.currentTime - frame);
+      if (!video.readyState || video.seeking || !video.played.length) return;
+      // After a seek the time that was asked for stands, not the one aimed at.
+      if (Math.abs(video.currentTime - position) > frame / 2) showTime(video.currentTime);
+      if (!video.paused) stopAtEnd(video.currentTime - frame);
     },
     volumechange() {
       muted = muter.ariaPressed = video.muted;
@@ -174,6 +186,8 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     video.addEventListener(type, () => put(toggler, icon(video.paused ? "play" : "pause")));
   }
   video.muted = muted;
+  // Safari lets an element play later only if it is loaded during the click.
+  video.load();
   video.requestVideoFrameCallback?.(onFrame);
   signal.addEventListener("abort", () => {
     video.removeAttribute("src");
@@ -188,11 +202,10 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     k: toggle,
     j: () => seek(position - SKIP_SECONDS),
     l: () => seek(position + SKIP_SECONDS),
+    ",": () => step(-1),
+    ".": () => step(1),
     r: replay,
     f: fullScreen,
   };
-  // The start of the frame on screen, which is where a cut can be made.
-  const now = () =>
-    Math.floor((video.paused ? position : video.currentTime) / frame + 0.01) * frame;
   return { element, keys, seek, pause, setRange, now, frame };
 }

@@ -64,11 +64,12 @@ export function tagPanel(id, searched, showRegion, signal) {
 
   hear(
     "labelled",
-    (change) => {
-      if (change.id !== id) return;
+    ({ concept, values }) => {
+      if (!values.has(id)) return;
+      const withdrawn = values.get(id) === null;
       // An undone label may have taken its new concept with it.
-      if (change.value === null) tags.delete(change.concept);
-      chosen = change.value !== null || change.concept === searched ? change.concept : null;
+      if (withdrawn) tags.delete(concept);
+      chosen = !withdrawn || concept === searched ? concept : null;
       inTurn(load);
     },
     signal,
