@@ -20,6 +20,7 @@ from tests.web.serving import CHROMIUM, api_client, chromium, signed_in
 ITEMS = 100_000
 PAGE = 60
 PLAYS = 10
+PICKS = {"name": "picks"}
 PLACES = ["at night", "in the rain", "seen from above", "on a beach", "in a city"]
 # From the click on a card until the browser presents a frame of the video.
 FIRST_FRAME = """link => new Promise(done => {
@@ -50,9 +51,10 @@ class Caller:
         self.client = api_client(url)
         self.times = {}
 
-    def __call__(self, kind, path, method="GET", json=None, /, **params):
+    def __call__(self, kind, path, method="GET", body=None, /, **params):
         start = time.perf_counter()
-        answer = self.client.request(method, path, params=params, json=json).raise_for_status()
+        sent = {"content" if isinstance(body, bytes) else "json": body}
+        answer = self.client.request(method, path, params=params, **sent).raise_for_status()
         self.times.setdefault(kind, []).append(1000 * (time.perf_counter() - start))
         return answer
 
@@ -86,8 +88,8 @@ def corrections(call, names):
         call("concepts", "concepts")
         call("review: one concept", "review", concept=name)
         call("undo", f"labels/{batch}", "DELETE")
-        call("collect", "list", "POST", {"name": "picks", "id": id})
-        call("a list", "list", name="picks")
+        call("collect", "list", "POST", {**PICKS, "id": id})
+        call("a list", "list", **PICKS)
         call("lists", "lists")
         call("activity", "activity")
         call("export: 100 hits as fcp7", "export", format="fcp7", q=name, all=True, top=100)
@@ -96,6 +98,32 @@ def corrections(call, names):
         call("review: all concepts", "review")
         call("graph", "graph")
         call("info", "info")
+
+
+def lists_and_folders(call, names):
+    picture = (DATA / "faults" / "sidecars" / "tree.jpg").read_bytes()
+    for name in names[:10]:
+        hits = call.client.get("search", params={"q": name, "all": True, "top": PAGE}).json()["hits"]
+        ranges = [{"start": hit["start"], "end": hit["end"]} for hit in hits]
+        judged = [{"id": hit["id"], **times} for hit, times in zip(hits, ranges, strict=True)]
+        clips = [{"file": hit["file"]["number"], **t} for hit, t in zip(hits, ranges, strict=True)]
+        answer = {"hits": judged, "concept": name, "value": True}
+        batch = call(f"label {PAGE} hits", "labels/many", "POST", answer).json()["batch"]
+        call("a concept's labels", "labels", concept=name, top=PAGE)
+        call.client.delete(f"labels/{batch}")
+        call(f"which of {PAGE} hits are collected", "list/lookup", "POST", {**PICKS, "clips": clips})
+        last = call.client.get("list", params=PICKS).json()[-1]
+        change = {**PICKS, "entry": last["entry"], "index": 0, "start": last["start"] + 0.1}
+        call("trim and move a clip", "list", "PATCH", change)
+        call("a file's transcript", f"files/{clips[0]['file']}/transcript")
+        call("a file's metadata", f"files/{clips[0]['file']}/metadata")
+        key = call("upload a picture", "pictures", "POST", picture).json()["picture"]
+        call("search: by a picture", "search", picture=key, top=PAGE)
+        call("the filters' values", "facets")
+        call("the state of indexing", "indexing")
+        call("folders", "folders")
+        call("offline files", "offline")
+        call("browse the disk", "disk", path=str(DATA.resolve()))
 
 
 def first_frames(page, number):
@@ -125,31 +153,46 @@ def exports(folder, out):
         yield [format, seconds, round(peak / 2**20)]
 
 
-def main():
+def api(folder):
+    with Library(folder) as library:
+        names = [concept.name for concept in library.concepts() if concept.tagged]
+    names = list(np.random.default_rng(0).permutation(names)[:100])
+    with served(folder) as link:
+        call = Caller(link)
+        call("first search after starting", "search", q="people walking", top=PAGE)
+        for calls in (searches, corrections, lists_and_folders):
+            calls(call, names)
+    percentiles(f"The API at {ITEMS:,} items", call.times.items())
+
+
+def playback(folder, videos):
+    with Library(folder) as library:
+        numbers = [library.item(f"{path.name}#1").file.number for path in videos.values()]
+    with served(folder) as link, chromium() as browser, signed_in(browser, link) as context:
+        page = context.new_page()
+        times = [list(first_frames(page, number)) for number in numbers]
+    percentiles("From a click to the first frame", zip(videos, times, strict=True))
+
+
+def prepare(folder):
+    """Copy the large library, add a video of each kind, and give those."""
     videos = {
         "H.264 1080p, sent as it is": footage(60)[0],
         "MPEG-1, converted": DATA / "videos" / "shots" / "news.mpg",
-        "ProRes 1080p, converted": footage(12, codec="prores")[0],
+        "ProRes 1080p, converted": footage(30, codec="prores")[0],
         "HEVC 4K, converted": footage(12, (3840, 2160), "hevc")[0],
     }
+    with Library(shutil.copytree(make(ITEMS), folder)) as library:
+        library.index(videos.values(), skip=("text", "speech"))
+    return videos
+
+
+def main():
     with tempfile.TemporaryDirectory() as scratch:
-        folder = shutil.copytree(make(ITEMS), Path(scratch, "library"))
-        with Library(folder) as library:
-            library.index(videos.values())
-            numbers = [library.item(f"{path.name}#1").file.number for path in videos.values()]
-            names = [concept.name for concept in library.concepts() if concept.tagged]
-        names = list(np.random.default_rng(0).permutation(names)[:100])
-        with served(folder) as url:
-            call = Caller(url)
-            call("first search after starting", "search", q="people walking", top=PAGE)
-            searches(call, names)
-            corrections(call, names)
-            percentiles(f"The API at {ITEMS:,} items", call.times.items())
-            if CHROMIUM:
-                with chromium() as browser, signed_in(browser, url) as context:
-                    page = context.new_page()
-                    times = [list(first_frames(page, number)) for number in numbers]
-                percentiles("From a click to the first frame", zip(videos, times, strict=True))
+        videos = prepare(folder := Path(scratch, "library"))
+        api(folder)
+        if CHROMIUM:
+            playback(folder, videos)
         header = ["format", "seconds", "peak MB"]
         table(f"Exporting {ITEMS:,} items", header, list(exports(make(ITEMS), Path(scratch))))
 

@@ -82,6 +82,7 @@ def test_a_region_is_outlined_and_concepts_link_to_search_and_graph(page, librar
     region = ((False, True), (False, False))
     why = replace(library.explain("red0.png", "red"), region=region)
     monkeypatch.setattr(library, "explain", lambda id, concept: why)
+    monkeypatch.setattr(library, "concept_graph", lambda: [("red", "blue", 0.5)])
     page.goto("/?item=red0.png")
     expect(page.get_by_text(why.sentence)).to_be_visible()
     outline = page.locator(".player .region path")

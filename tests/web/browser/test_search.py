@@ -75,7 +75,8 @@ def test_search_by_a_picture(page, library, tmp_path, how):
     assert shown_ids(page)[:10] == [hit.id for hit in library.search(like=path, top=10)]
 
 
-def test_a_bad_value_gets_a_message_at_its_field(page, library, refusals):
+def test_a_bad_value_gets_a_message_at_its_field(page, library, refusals, monkeypatch):
+    monkeypatch.setattr(library, "concept_graph", lambda: [("red", "blue", 0.5)])
     number = library.item("clip.mp4#1").file.number
     for address, label, value in [
         ("/?kind=photo", "Recorded from", "20199-01-01"),
