@@ -103,7 +103,9 @@ def corrections(call, names):
 def lists_and_folders(call, names):
     picture = (DATA / "faults" / "sidecars" / "tree.jpg").read_bytes()
     for name in names[:10]:
-        hits = call.client.get("search", params={"q": name, "all": True, "top": PAGE}).json()["hits"]
+        hits = call.client.get("search", params={"q": name, "all": True, "top": PAGE}).json()[
+            "hits"
+        ]
         ranges = [{"start": hit["start"], "end": hit["end"]} for hit in hits]
         judged = [{"id": hit["id"], **times} for hit, times in zip(hits, ranges, strict=True)]
         clips = [{"file": hit["file"]["number"], **t} for hit, t in zip(hits, ranges, strict=True)]
@@ -111,7 +113,9 @@ def lists_and_folders(call, names):
         batch = call(f"label {PAGE} hits", "labels/many", "POST", answer).json()["batch"]
         call("a concept's labels", "labels", concept=name, top=PAGE)
         call.client.delete(f"labels/{batch}")
-        call(f"which of {PAGE} hits are collected", "list/lookup", "POST", {**PICKS, "clips": clips})
+        call(
+            f"which of {PAGE} hits are collected", "list/lookup", "POST", {**PICKS, "clips": clips}
+        )
         last = call.client.get("list", params=PICKS).json()[-1]
         change = {**PICKS, "entry": last["entry"], "index": 0, "start": last["start"] + 0.1}
         call("trim and move a clip", "list", "PATCH", change)

@@ -26,16 +26,17 @@ SEARCH_PLAY_AND_SEEK = """async () => {
     await until(() => document.querySelector("h1").textContent === "purple");
     document.querySelector(".card[data-id^=NAME] > a").click();
     const video = await first("dialog[open] video");
-    const still = async (where) => {
-        await until(() => where() && video.paused && !video.seeking && video.readyState >= 2);
-        await new Promise((go) => setTimeout(go, 300));
-        return [(SHOWN_COLOUR)(video), video.currentTime];
-    };
-    const atEnd = await still(() => video.currentTime > 3.5);
+    // A busy browser reports a seek as done before it has painted the frame.
+    const still = (isThere) => until(() => {
+        if (!video.paused || video.seeking || video.readyState < 2) return;
+        const rgb = (SHOWN_COLOUR)(video);
+        return isThere(video.currentTime, rgb) && [rgb, video.currentTime];
+    });
+    const atEnd = await still((time, [, green]) => time > 3.5 && green < 128);
     const slider = await first("[aria-label=Position]");
     slider.value = 0.5;
     slider.dispatchEvent(new Event("change"));
-    return [video.src.startsWith("blob:"), atEnd, await still(() => video.currentTime < 1)];
+    return [video.src.startsWith("blob:"), atEnd, await still((time, [red]) => red < 128)];
 }""".replace("SHOWN_COLOUR", SHOWN_COLOUR)
 
 

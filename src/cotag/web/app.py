@@ -25,7 +25,7 @@ from cotag.web.routes import concepts, exports, folders, lists, media, search
 from cotag.web.uploads import Uploads
 
 STATIC = Path(__file__).with_name("static")
-PAGES = ("/", "/video", "/review", "/concepts", "/graph", "/lists", "/library")
+PAGES = ("/", "/video", "/review", "/concepts", "/concept", "/graph", "/lists", "/library")
 
 
 def create_app(library: Library, access: Access) -> ASGIApp:

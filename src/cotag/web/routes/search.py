@@ -50,6 +50,7 @@ class ResultsOut(ApiOutput):
     concept: str | None
     hits: list[HitOut]
     undated: int
+    meant: Text | None
 
 
 class FacetsOut(ApiOutput):
@@ -72,7 +73,11 @@ class ContentsOut(ApiOutput):
 
 @router.get("/search")
 def search(library: Served, uploads: Uploaded, page: Annotated[PageIn, Query()]) -> ResultsOut:
-    """Hits, best first, and the concept that the query names, if it names one."""
+    """Hits, best first, and the concept that the query names, if it names one.
+
+    The first page also counts the `undated` files that a date left out, and has the query as it
+    was likely `meant` if a word is mistyped.
+    """
     filters = page.filters(library)
     hits = library.search(
         page.q,
@@ -84,9 +89,13 @@ def search(library: Served, uploads: Uploaded, page: Annotated[PageIn, Query()])
         top=page.top,
         offset=page.offset,
     )
-    undated = library.undated(filters) if (page.since or page.until) and not page.offset else 0
-    found = {"concept": library.concept_named(page.q), "hits": hits, "undated": undated}
-    return ResultsOut.model_validate(found)
+    concept, first = library.concept_named(page.q), not page.offset
+    return ResultsOut(
+        concept=concept,
+        hits=[HitOut.model_validate(hit) for hit in hits],
+        undated=library.undated(filters) if first and (page.since or page.until) else 0,
+        meant=library.suggest(page.q) if first and page.q and not concept else None,
+    )
 
 
 @router.get("/facets")

@@ -7,6 +7,7 @@ import { hear } from "./core/events.js";
 import { bindKeys, ignoreDoubleClicks } from "./core/keys.js";
 import { enterPlace, leavePlace, place } from "./core/place.js";
 import { toast } from "./core/toast.js";
+import { conceptPage } from "./pages/concept.js";
 import { conceptsPage } from "./pages/concepts.js";
 import { graphPage } from "./pages/graph.js";
 import { libraryPage } from "./pages/library.js";
@@ -27,10 +28,13 @@ const PAGES = {
   "/video": videoPage,
   "/review": reviewPage,
   "/concepts": conceptsPage,
+  "/concept": conceptPage,
   "/graph": graphPage,
   "/lists": listsPage,
   "/library": libraryPage,
 };
+
+const SECTIONS = { "/concept": "/concepts", "/video": "/library" };
 
 const main = document.querySelector("main");
 const box = searchBox(document.querySelector(".search-box"));
@@ -45,7 +49,8 @@ async function showPage(params, returning) {
   const { signal } = shown.life;
   if (document.activeElement !== box) box.value = params.get("q") ?? "";
   for (const link of document.querySelectorAll("nav[aria-label=Pages] a")) {
-    link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
+    link.ariaCurrent =
+      link.pathname === (SECTIONS[location.pathname] ?? location.pathname) ? "page" : null;
   }
   main.ariaBusy = "true";
   const content = await PAGES[location.pathname](params, signal).catch((error) =>

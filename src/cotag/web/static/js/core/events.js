@@ -1,10 +1,10 @@
 // News for the parts of a page, which do not know of each other:
-//   labelled   { concept, values }     labels (a map by id) or a concept came or went
-//   collected  its entries             the active list changed
-//   viewing    the hit's key           an item was opened in the viewer
-//   indexing   its state               the server was asked about indexing
-//   grown      { ended }               items have come or gone
-//   connected  true or false           the server is back, or has stopped answering
+//   labelled   { concept, asked, values }  a concept changed, or its labels: a map by id
+//   collected  its entries                 the active list changed
+//   viewing    the hit's key               an item was opened in the viewer
+//   indexing   its state                   the server was asked about indexing
+//   grown                                  items have come or gone
+//   connected  true or false               the server is back, or has stopped answering
 
 const news = new EventTarget();
 

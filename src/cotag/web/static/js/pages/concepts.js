@@ -6,8 +6,10 @@ import { count } from "../core/format.js";
 import { teach } from "../parts/corrections.js";
 import { lexicon } from "../parts/lexicon.js";
 import { emptyLibrary, notice } from "../parts/notice.js";
+import { conceptAddress } from "./concept.js";
 
 const SHOWN_AT_FIRST = 8;
+const TAUGHT = "Taught by you";
 
 export async function conceptsPage(params, signal) {
   const concepts = await lexicon({ fresh: true });
@@ -21,7 +23,13 @@ export async function conceptsPage(params, signal) {
     const found = concepts.filter(({ name, category, synonyms }) =>
       [name, category, ...synonyms].some(holds),
     );
-    const groups = [...Map.groupBy(found, ({ category }) => category || "Other")];
+    const group = ({ taught, category }) => (taught ? TAUGHT : category || "Other");
+    const groups = [
+      ...Map.groupBy(
+        found.toSorted((a, b) => b.taught - a.taught),
+        group,
+      ),
+    ];
     const most = concepts[0].tagged || 1;
     const first = groups.length > 1 ? SHOWN_AT_FIRST : Infinity;
     put(
@@ -30,7 +38,9 @@ export async function conceptsPage(params, signal) {
         ? h(
             "div",
             { class: "categories" },
-            groups.map(([name, members]) => category(name, members, most, first)),
+            groups.map(([name, members]) =>
+              category(name, members, most, name === TAUGHT ? Infinity : first),
+            ),
           )
         : notice(
             "tag",
@@ -77,6 +87,7 @@ function category(name, members, most, first) {
 }
 
 function row({ name, synonyms, tagged, yes, no }, most) {
+  const label = `Labels of ${name}`;
   const judged = (number, symbol) =>
     number > 0 &&
     h("small", { class: symbol, title: `${number} judged ${symbol}` }, icon(symbol), number);
@@ -95,6 +106,11 @@ function row({ name, synonyms, tagged, yes, no }, most) {
       judged(no, "no"),
       meter(tagged / most),
       h("span", { class: "score" }, tagged.toLocaleString("en")),
+    ),
+    h(
+      "a",
+      { class: "edit", href: conceptAddress(name), title: label, "aria-label": label },
+      icon("edit"),
     ),
   );
 }

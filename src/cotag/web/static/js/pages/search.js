@@ -18,6 +18,7 @@ const SYNTAX = {
   "beach AND dog": "both",
   "cat OR dog": "either",
   "beach NOT person": "the first without the second",
+  "street without cars": "plain words exclude too",
   "(cat OR dog) AND night": "brackets group",
   'said:"climate change"': "only in speech and subtitles; quotes keep words together",
   "shows:glacier": "only in the picture",
@@ -25,22 +26,23 @@ const SYNTAX = {
   "name:, keyword:, place:": "only in file names, in keywords and captions, or in places",
 };
 const MAX_NAME_LENGTH = 200;
-const SUGGESTIONS = 12;
+const COMMON_CONCEPTS = 12;
 
 export async function searchPage(params, signal) {
   const names = ["q", "like", "picture", "all", "raw", ...FILTERS];
   const search = Object.fromEntries(names.map((name) => [name, params.get(name)]));
   const { q, like, picture } = search;
-  const { concept, hits, undated, refusal } = await get("search", { ...search, top: PAGE }).catch(
-    refused,
-  );
+  const { concept, hits, undated, meant, refusal } = await get("search", {
+    ...search,
+    top: PAGE,
+  }).catch(refused);
   const empty = !hits.length && (await emptyLibrary(signal));
   if (empty) return empty;
 
   if (!hits.length) hear("grown", refresh, signal);
   const ranked = Boolean(q || like || picture);
-  const freeText =
-    q && !concept && !OPERATOR.test(q) && !PREFIX.test(q) && q.length <= MAX_NAME_LENGTH && q;
+  const combined = Boolean(q) && !concept && (OPERATOR.test(q) || PREFIX.test(q));
+  const judged = concept ?? (q?.length <= MAX_NAME_LENGTH && q);
   const { panel, opener, active, blamed } = filters(params, refusal);
   const load = async (offset, top) => (await get("search", { ...search, offset, top })).hits;
   const canRankAll = Boolean(q) && !search.all;
@@ -53,11 +55,12 @@ export async function searchPage(params, signal) {
         "Show less likely items",
       ),
     load,
-    concept: concept ?? freeText,
+    concept: judged,
+    combined,
     scored: ranked,
     signal,
   };
-  const teachable = freeText || like;
+  const teachable = like || (!concept && !combined && judged);
   return h(
     "div",
     {},
@@ -71,8 +74,9 @@ export async function searchPage(params, signal) {
     ),
     panel,
     syntax(),
+    meant && suggestion(meant),
     undated > 0 && h("p", { class: "note" }, `Left out: ${count(undated, "file")} without a date.`),
-    !ranked && (await suggestions()),
+    !ranked && (await commonConcepts()),
     hits.length
       ? await grid(hits, options)
       : nothingFound(canRankAll, active, blamed ? "Mend the filter above." : refusal),
@@ -126,8 +130,13 @@ function syntax() {
   );
 }
 
-async function suggestions() {
-  const common = (await lexicon()).filter(({ tagged }) => tagged).slice(0, SUGGESTIONS);
+function suggestion(meant) {
+  const link = h("a", { href: amended({ q: meant, ...NO_ITEM }) }, meant);
+  return h("p", { class: "note" }, "Did you mean ", link, "?");
+}
+
+async function commonConcepts() {
+  const common = (await lexicon()).filter(({ tagged }) => tagged).slice(0, COMMON_CONCEPTS);
   const chip = ({ name, tagged }) =>
     h(
       "a",

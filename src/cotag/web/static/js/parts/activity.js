@@ -18,7 +18,7 @@ export function checkIndexing() {
     state = await get("indexing");
     const ended = before && !isBusy(state) && (isBusy(before) || before.run !== state.run);
     announce("indexing", { ...state, ended });
-    if (ended || (before && before.items !== state.items)) announce("grown", { ended });
+    if (ended || (before && before.items !== state.items)) announce("grown");
   });
 }
 

@@ -1,7 +1,7 @@
 // Labels and new concepts, each of which can be undone, the latest first.
 
 import { address, go, refresh } from "../core/address.js";
-import { post, remove } from "../core/api.js";
+import { get, post, remove } from "../core/api.js";
 import { ask } from "../core/dialog.js";
 import { field, h, nameInput } from "../core/dom.js";
 import { announce } from "../core/events.js";
@@ -25,17 +25,22 @@ export function judgeAll(hits, concept, value) {
   return inTurn(() => label(hits, concept, value));
 }
 
-async function label(hits, name, value) {
+async function label(hits, asked, value) {
   const before = new Map(hits.map(({ id, label = null }) => [id, label]));
-  const ids = [...before.keys()];
-  const [path, which] =
-    ids.length > 1 ? ["labels/many", { items: ids }] : ["labels", { id: ids[0] }];
-  const { concept, ...report } = await post(path, { ...which, concept: name, value });
-  done.push({ batch: report.batch, concept, values: before });
-  announce("labelled", { concept, values: new Map(ids.map((id) => [id, value])) });
-  const news = report.new_concepts.length ? ", a new concept" : "";
-  const several = ids.length > 1 ? `: ${count(ids.length, "item")}` : "";
-  toast(`${VERDICTS[value]} “${concept}”${news}${several}`, { undo });
+  const ranges = hits.map(({ id, start, end }) => ({ id, start, end }));
+  const report = await post("labels/many", { hits: ranges, concept: asked, value });
+  const about = { concept: report.concepts[0] ?? asked, asked };
+  done.push({ batch: report.batch, ...about, values: before });
+  announce("labelled", { ...about, values: new Map(hits.map(({ id }) => [id, value])) });
+  const several = hits.length > 1 ? `: ${count(hits.length, "item")}` : "";
+  toast(`${VERDICTS[value]} “${about.concept}”${several}`, { undo });
+}
+
+/** Note a change to a concept itself. */
+export function keepForUndo({ batch }, concept) {
+  const change = { concept, values: new Map() };
+  done.push({ batch, ...change });
+  announce("labelled", change);
 }
 
 export function undo() {
@@ -62,10 +67,12 @@ function alreadyUndone(error) {
 export function teach(suggestion = "", examples = []) {
   const act = async ({ name }) => {
     const report = await post("concepts", { name, examples });
-    const change = { concept: report.concept, values: new Map() };
-    done.push({ batch: report.batch, ...change });
-    announce("labelled", change);
-    return report;
+    const concept =
+      report.new_concepts[0] ??
+      report.concepts[0] ??
+      (await get("search", { q: name, top: 1 })).concept;
+    keepForUndo(report, concept);
+    return { ...report, concept };
   };
   const show = async ({ concept, new_concepts: made }) => {
     await go(address("/", { q: concept, all: true }));

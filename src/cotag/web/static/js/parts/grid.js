@@ -15,10 +15,11 @@ export const PAGE = 60;
 const MAX_RERANKED = 1000;
 
 /**
- * `load(offset, top)` gives further hits, `concept` is what yes and no are about, and `afterLast`
- * is shown once there are no more. `onLabel` may change the hits after a label.
+ * `load(offset, top)` gives further hits, and `afterLast` is shown once there are no more.
+ * `concept` is what yes and no are about; if it is `combined`, it has no score to explain.
+ * `onLabel` may change the hits after a label.
  */
-export async function grid(first, { load, concept, scored, afterLast, onLabel, signal }) {
+export async function grid(first, { load, concept, combined, scored, afterLast, onLabel, signal }) {
   const list = h("ul", { class: "grid", "aria-label": "Items" });
   const foot = h("div", { class: "grid-foot" });
   const cards = [];
@@ -142,7 +143,7 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
     "labelled",
     async (change) => {
       await onLabel?.().then(() => cards.forEach(({ update }) => update()));
-      if (!concept || change.concept !== concept) return;
+      if (!concept || ![change.concept, change.asked].includes(concept)) return;
       const judged = cards.filter(({ hit }) => change.values.has(hit.id));
       for (const { hit, update } of judged) {
         hit.label = change.values.get(hit.id);
@@ -154,6 +155,6 @@ export async function grid(first, { load, concept, scored, afterLast, onLabel, s
   );
   signal.addEventListener("abort", () => nearFoot.disconnect());
   const hits = () => cards.map(({ hit }) => hit);
-  browse({ concept, hits, leave: (key) => focus(indexOf(key)) }, signal);
+  browse({ concept, combined, hits, leave: (key) => focus(indexOf(key)) }, signal);
   return h("div", {}, list, foot, selected.bar);
 }

@@ -8,8 +8,11 @@ import { turns } from "../core/turns.js";
 import { judge } from "./corrections.js";
 import { explanation } from "./explanation.js";
 
-/** `showRegion` is given the chosen concept's region, or nothing. */
-export function tagPanel(id, searched, showRegion, signal) {
+/**
+ * The concept `searched` is explained first, and a search that is `unscored` never.
+ * `showRegion` is given the chosen concept's region, or nothing.
+ */
+export function tagPanel(id, { searched, unscored, showRegion, signal }) {
   const list = h("ul", { class: "tags" });
   const reasons = h("section", { "aria-label": "Explanation" });
   const inTurn = turns();
@@ -64,8 +67,8 @@ export function tagPanel(id, searched, showRegion, signal) {
 
   hear(
     "labelled",
-    ({ concept, values }) => {
-      if (!values.has(id)) return;
+    ({ concept, asked, values }) => {
+      if (!values.has(id) || asked === unscored) return;
       const withdrawn = values.get(id) === null;
       // An undone label may have taken its new concept with it.
       if (withdrawn) tags.delete(concept);

@@ -67,6 +67,7 @@ function fill(hit, concept, signal) {
   const shown = stage(hit, { onTime: words.showTime, signal });
   const actions = actionButtons(hit, concept);
   const { file } = hit;
+  const subject = page.combined ? { unscored: concept } : { searched: concept };
   const plays = file.kind !== "photo";
   const span = plays ? `${clock(hit.start)} – ${clock(hit.end)} · ` : "";
   const timecode = hit.timecode ? `TC ${hit.timecode} · ` : "";
@@ -114,7 +115,8 @@ function fill(hit, concept, signal) {
       "aside",
       {},
       words.element,
-      file.kind !== "sound" && tagPanel(hit.id, concept, shown.showRegion, signal),
+      file.kind !== "sound" &&
+        tagPanel(hit.id, { ...subject, showRegion: shown.showRegion, signal }),
       fileDetails(file),
     ),
   );
