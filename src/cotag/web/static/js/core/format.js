@@ -13,8 +13,9 @@ export function length(seconds) {
   return seconds < 3600 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
+/** Only certainty, such as a label, is 100%. */
 export function percent(share) {
-  return `${Math.round(100 * share)}%`;
+  return `${share < 1 ? Math.min(Math.round(100 * share), 99) : 100}%`;
 }
 
 export function count(number, noun) {

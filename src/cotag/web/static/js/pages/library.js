@@ -16,10 +16,10 @@ const MAX_PROBLEMS = 500;
 
 export async function libraryPage(params, signal) {
   const [info, folders] = await Promise.all([get("info"), get("folders")]);
-  hear("grown", refresh, signal);
+  hear("indexing", ({ ended, items }) => (ended || (items && !info.items)) && refresh(), signal);
   const figures = [
     ["Videos", info.videos],
-    ["Footage", length(3600 * info.hours)],
+    ["Footage", info.hours && length(3600 * info.hours)],
     ["Photos", info.photos],
     ["Sound files", info.sounds],
     ["Items", info.items],
@@ -38,7 +38,8 @@ export async function libraryPage(params, signal) {
       info.items > 0 && exportButton("the library", {}, ""),
       folders.length > 0 && addFolderButton(),
     ),
-    info.items > 0 && h("dl", { class: "statistics" }, figures.map(figure)),
+    info.items > 0 &&
+      h("dl", { class: "statistics" }, figures.filter(([, value]) => value).map(figure)),
     !info.items && !folders.length && (await emptyLibrary(signal)),
     await stagePanel(signal),
     folders.length > 0 && folderPanel(folders),

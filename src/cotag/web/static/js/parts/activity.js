@@ -7,8 +7,11 @@ import { count, length, percent } from "../core/format.js";
 import { sleep, turns } from "../core/turns.js";
 
 const POLL_MS = 1500;
+// Pages search again when the library has grown, which must not keep the server from indexing.
+const GROWN_MS = 5000;
 const inTurn = turns();
 let state = null;
+let announced = { until: 0 };
 
 const isBusy = ({ running, activity }) => running || Boolean(activity);
 
@@ -18,7 +21,11 @@ export function checkIndexing() {
     state = await get("indexing");
     const ended = before && !isBusy(state) && (isBusy(before) || before.run !== state.run);
     announce("indexing", { ...state, ended });
-    if (ended || (before && before.items !== state.items)) announce("grown");
+    announced.items ??= state.items;
+    if (ended || (announced.items !== state.items && Date.now() > announced.until)) {
+      announced = { items: state.items, until: Date.now() + GROWN_MS };
+      announce("grown");
+    }
   });
 }
 
@@ -30,7 +37,9 @@ export async function watchIndexing(banner) {
   // The controls stay the same elements, so that no click falls between two of them.
   put(banner, status, h("a", { href: "/library" }, "Details"), stop, dismiss);
   hear("indexing", (now) => {
-    if (!isBusy(now) && !now.ended) return;
+    // A run that was over at once, as on a watched folder, is worth no banner.
+    const isNews = now.ended && (!banner.hidden || now.problem);
+    if (!isBusy(now) && !isNews) return;
     const outcome = now.problem ? "Indexing has failed" : "Indexing has ended";
     put(status, now.ended ? h("strong", {}, outcome) : progress(now));
     [banner.hidden, stop.hidden, dismiss.hidden] = [false, now.ended, !now.ended];

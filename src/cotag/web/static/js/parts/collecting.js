@@ -63,7 +63,8 @@ async function lookUpUnknown() {
 export function changeList(steps) {
   return inTurn(async () => {
     const name = activeList();
-    const deed = await steps(name).finally(() => load(name));
+    const deed = await steps(name);
+    await load(name);
     if (deed) toast(`${deed} “${name}”: ${count(entries.length, "item")}`);
     return entries;
   });

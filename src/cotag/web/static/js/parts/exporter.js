@@ -18,6 +18,7 @@ const DATA = [
   ["xmp", "XMP sidecars", "Keywords for asset managers"],
   ["scores", "Score table", "Every concept's score"],
   ["labels", "Labels", "Your yes and no answers"],
+  ["lists", "Lists", "A backup of all your lists"],
   ["trec", "TREC run", "For trec_eval"],
 ];
 const TRANSCRIPTS = [
@@ -71,14 +72,11 @@ function openExporter(what, selection) {
   // These two rank the whole library, which is seldom what is wanted.
   const value = (selection.like || selection.picture || selection.all) && ENDLESS_TOP;
   const top = h("input", { name: "top", type: "number", min: 1, placeholder: "All", value });
-  const handles = h("input", {
-    name: "handles",
-    type: "number",
-    min: 0,
-    step: "any",
-    placeholder: "0",
-  });
-  const adapt = (format) => (handles.disabled = !TIMELINES.some(([name]) => name === format));
+  const number = (name, min, placeholder) =>
+    h("input", { name, type: "number", min, step: "any", placeholder });
+  const [handles, rate] = [number("handles", 0, "0"), number("rate", 1, "The clips' highest")];
+  const adapt = (format) =>
+    (handles.disabled = rate.disabled = !TIMELINES.some(([name]) => name === format));
   const choice = ([value, name, use]) =>
     h(
       "label",
@@ -110,6 +108,7 @@ function openExporter(what, selection) {
       { class: "fields" },
       field("Number of items", top),
       field("Handles, in seconds", handles),
+      field("Frames a second", rate),
     ),
     status,
   );

@@ -76,7 +76,10 @@ export function sequence(entries, signal) {
   function change(clip, changes) {
     const send = (name) => patch("list", { name, entry: clip.entry, ...changes });
     // The page shows a change at once, so it must go back to what is stored if that fails.
-    return changeList(send).catch((error) => refresh().then(() => Promise.reject(error)));
+    return changeList(send).catch((error) => {
+      refresh();
+      throw error;
+    });
   }
 
   function trimmer(clip, shown, until) {

@@ -3,7 +3,7 @@
 import { get } from "../core/api.js";
 import { button, conceptInput, form, h, meter, put } from "../core/dom.js";
 import { hear } from "../core/events.js";
-import { percent } from "../core/format.js";
+import { count, percent } from "../core/format.js";
 import { turns } from "../core/turns.js";
 import { judge } from "./corrections.js";
 import { explanation } from "./explanation.js";
@@ -14,6 +14,7 @@ import { explanation } from "./explanation.js";
  */
 export function tagPanel(id, { searched, unscored, showRegion, signal }) {
   const list = h("ul", { class: "tags" });
+  const title = h("h3", {}, "Tags");
   const reasons = h("section", { "aria-label": "Explanation" });
   const inTurn = turns();
   // A tag that was judged no stays in sight, so that the answer can be changed.
@@ -51,10 +52,12 @@ export function tagPanel(id, { searched, unscored, showRegion, signal }) {
 
   async function load() {
     const item = await get("item", { id });
-    for (const tag of item.tags) tags.set(tag.concept, tag);
     chosen ??= item.tags[0]?.concept;
     const why = chosen && (await get("explanation", { id, concept: chosen }));
+    // What was searched for comes first, where it is in sight.
     if (why) tags.set(why.concept, why);
+    for (const tag of item.tags) tags.set(tag.concept, tag);
+    title.textContent = count(item.tags.length, "tag");
     const focused = list.contains(document.activeElement) && document.activeElement.id;
     put(
       list,
@@ -84,5 +87,5 @@ export function tagPanel(id, { searched, unscored, showRegion, signal }) {
     await judge({ id }, concept.trim(), true);
     input.value = "";
   };
-  return [h("section", {}, h("h3", {}, "Tags"), list, form({}, add, input)), reasons];
+  return [h("section", {}, title, list, form({}, add, input)), reasons];
 }
