@@ -46,6 +46,7 @@ class HitOut(SpanOut):
     label: bool | None
     timecode: str | None
     matched: list[MatchOut]
+    duplicates: list[str]
     file: FileOut
 
 

@@ -1,5 +1,7 @@
 """Taught concepts, and the labels of any."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.web.browser.looking import card
@@ -40,9 +42,9 @@ def test_a_no_is_checked_and_taken_back(page, library):
     library.judge("red0.png", "red", True)
     library.judge("red1.png", "red", False)
     page.goto("/concept?name=red")
-    page.get_by_role("link", name="No 1").click()
+    page.get_by_role("link", name=re.compile("No ?1")).click()
     card(page, "red1.png").locator("a").press("n")
-    expect(page.get_by_role("link", name="No 0")).to_be_visible()
+    expect(page.get_by_role("link", name=re.compile("No ?0"))).to_be_visible()
     assert [hit.id for hit in library.labelled("red")] == ["red0.png"]
 
 

@@ -1,6 +1,7 @@
 """Searching, filtering, and keeping one's place among the hits."""
 
 import re
+from dataclasses import replace
 from urllib.parse import quote, urlsplit
 
 import pytest
@@ -177,3 +178,15 @@ def test_filters_offer_the_librarys_folders_and_take_a_name(page, library, tmp_p
     page.get_by_label("Folder").fill("Films")
     page.keyboard.press("Enter")
     expect(page.locator(".field .problem")).to_have_text('the library has no folder "Films"')
+
+
+def test_a_hit_shows_the_duplicates_that_it_stands_for(page, library, monkeypatch):
+    stack = replace(library.search("red")[0], id="red0.png", duplicates=("red1.png", "red2.png"))
+    monkeypatch.setattr(library, "search", lambda *_, **__: [stack])
+    page.goto("/?q=red")
+    card(page, "red0.png").get_by_text("+2").click()
+    page.keyboard.press("n")
+    expect(page.get_by_role("status")).to_contain_text("3 items")
+    assert library.info().labels == 3
+    page.get_by_label("Near copies").get_by_role("link").last.click()
+    expect(page.get_by_role("dialog").locator("h2")).to_have_text("red2.png")

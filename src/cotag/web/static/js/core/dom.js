@@ -71,7 +71,7 @@ export function nameInput(attributes) {
   return h("input", { ...defaults, ...attributes });
 }
 
-export function conceptInput(attributes) {
+export function conceptInput(attributes = {}) {
   const defaults = { name: "concept", list: "concept-names", "aria-label": attributes.placeholder };
   return nameInput({ ...defaults, ...attributes });
 }

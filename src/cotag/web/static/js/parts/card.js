@@ -3,12 +3,23 @@
 import { amended, itemParams } from "../core/address.js";
 import { thumbnail } from "../core/api.js";
 import { h, icon } from "../core/dom.js";
-import { clock, fileName, length, percent } from "../core/format.js";
+import { clock, count, fileName, length, percent } from "../core/format.js";
 import { actionButtons } from "./actions.js";
 import { snippets } from "./snippets.js";
 
 export function offlineBadge() {
   return h("span", { class: "badge offline" }, icon("warning"), "Offline");
+}
+
+function stackBadge({ duplicates = [] }) {
+  const title = `It stands for ${count(duplicates.length, "more item")} much like it`;
+  const badge = h(
+    "span",
+    { class: "badge stacked", title },
+    icon("similar"),
+    `+${duplicates.length}`,
+  );
+  return duplicates.length > 0 && badge;
 }
 
 /** `update` shows changes made to the hit's score and label. */
@@ -33,6 +44,7 @@ export function card(hit, { concept, scored, onSelect }) {
           length(hit.end - hit.start),
         ),
       !file.online && offlineBadge(),
+      file.online && stackBadge(hit),
     ),
     h(
       "span",

@@ -27,12 +27,16 @@ export function judgeAll(hits, concept, value) {
 
 async function label(hits, asked, value) {
   const before = new Map(hits.map(({ id, label = null }) => [id, label]));
-  const ranges = hits.map(({ id, start, end }) => ({ id, start, end }));
+  // An answer is also for the near copies that a hit stands for, or the next would take its place.
+  const ranges = hits.flatMap(({ id, start, end, duplicates = [] }) => [
+    { id, start, end },
+    ...duplicates.map((id) => ({ id })),
+  ]);
   const report = await post("labels/many", { hits: ranges, concept: asked, value });
   const about = { concept: report.concepts[0] ?? asked, asked };
   done.push({ batch: report.batch, ...about, values: before });
   announce("labelled", { ...about, values: new Map(hits.map(({ id }) => [id, value])) });
-  const several = hits.length > 1 ? `: ${count(hits.length, "item")}` : "";
+  const several = ranges.length > 1 ? `: ${count(ranges.length, "item")}` : "";
   toast(`${VERDICTS[value]} “${about.concept}”${several}`, { undo });
 }
 

@@ -1,7 +1,7 @@
 // The item that the address names, over the page: watch it, judge it, and step to its neighbours.
 
 import { address, amended, go, itemParams, keyOf, openKey, pageAddress } from "../core/address.js";
-import { get } from "../core/api.js";
+import { get, thumbnail } from "../core/api.js";
 import { openDialog } from "../core/dialog.js";
 import { button, h, icon, put } from "../core/dom.js";
 import { announce, hear } from "../core/events.js";
@@ -52,6 +52,17 @@ function onClose(openedOn) {
   if (!new URLSearchParams(location.search).has("item")) return;
   if (history.state?.from === pageAddress()) history.back();
   else go(pageAddress(), { replace: true });
+}
+
+function nearCopies({ duplicates = [] }) {
+  const link = (id) =>
+    h(
+      "a",
+      { href: amended(itemParams({ id })), title: id },
+      h("img", { src: thumbnail(id), alt: id, loading: "lazy" }),
+    );
+  const content = [h("h3", {}, "Near copies"), h("div", { class: "copies" }, duplicates.map(link))];
+  return duplicates.length > 0 && h("section", { "aria-label": "Near copies" }, content);
 }
 
 function fill(hit, concept, signal) {
@@ -117,6 +128,7 @@ function fill(hit, concept, signal) {
       words.element,
       file.kind !== "sound" &&
         tagPanel(hit.id, { ...subject, showRegion: shown.showRegion, signal }),
+      nearCopies(hit),
       fileDetails(file),
     ),
   );
