@@ -114,7 +114,7 @@ class _Decoder:
             | ONE_THREAD
             | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             # Ctrl-C is for the parent alone, which then ends its decoders.
-            start_new_session=True,
+            process_group=0,
         )
 
     def call(self, request: object, receive: Send) -> tuple[str, Any]:
@@ -158,7 +158,7 @@ def _serve() -> None:
     # Windows, loading a library can hang while another thread waits on standard input.
     for descriptor in range(3):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    # Windows has no sessions, and sends Ctrl-C to every process of the console.
+    # Windows has no such groups, and sends Ctrl-C to every process of the console.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def listen() -> None:
