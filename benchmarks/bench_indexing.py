@@ -56,7 +56,7 @@ def index(path):
         command = *COTAG, "index", path, "--skip", "speech,text", "--library", folder
         elapsed, memory = time_and_memory(*command)
         stored = sum(file.stat().st_size for file in Path(folder).rglob("*"))
-        with closing(Store(Path(folder))) as store:
+        with closing(Store(Path(folder), create=False)) as store:
             ((items, length),) = query(store, "SELECT count(*), max(end) FROM items")
             times = query(store, KEY_TIMES)
         return Run(elapsed, memory, stored, items, [time for (time,) in times], length)
