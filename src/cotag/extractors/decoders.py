@@ -36,10 +36,23 @@ class DecoderError(Exception):
         return str(self).removeprefix(os.fspath(path)).lstrip(":, ")
 
 
-class Decoders:
-    """Up to `count` processes, each started when it is first needed."""
+class SpareDecoders:
+    """Idle processes that one `Decoders` leaves to the next, since starting one takes a while."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self) -> None:
+        self.idle: list[_Decoder] = []
+
+    def close(self) -> None:
+        """End those that nobody has taken."""
+        while self.idle:
+            self.idle.pop().end()
+
+
+class Decoders:
+    """Up to `count` processes, each taken from `spares` or started when it is first needed."""
+
+    def __init__(self, count: int, spares: SpareDecoders | None = None) -> None:
+        self._spares = spares
         self._turns = threading.Semaphore(count)
         self._lock = threading.Lock()
         self._idle: list[_Decoder] = []
@@ -78,29 +91,31 @@ class Decoders:
         return cast(R, value)
 
     def close(self) -> None:
-        """End all the processes, and with them the calls in progress."""
+        """End the calls in progress, and all the processes but those that become spares."""
         with self._lock:
             self._closed = True
-            decoders, idle = list(self._all), list(self._idle)
-        for decoder in decoders:
+            busy, idle, self._idle = self._all.difference(self._idle), self._idle, []
+            self._all -= set(idle)
+        for decoder in busy:
             decoder.process.kill()
-        for decoder in idle:
-            self._discard(decoder)
+        spares = self._spares or SpareDecoders()
+        spares.idle += idle
+        if not self._spares:
+            spares.close()
 
     def _take(self) -> "_Decoder":
         with self._lock:
             if self._closed:
                 raise CancelledError
-            decoder = self._idle.pop() if self._idle else _Decoder()
+            idle = self._idle or (self._spares and self._spares.idle)
+            decoder = idle.pop() if idle else _Decoder()
             self._all.add(decoder)
             return decoder
 
     def _discard(self, decoder: "_Decoder") -> None:
         with self._lock:
             self._all.discard(decoder)
-        # Leaving the block closes the pipes and waits for the process.
-        with suppress(BrokenPipeError), decoder.process:
-            decoder.process.kill()
+        decoder.end()
 
 
 class _Decoder:
@@ -116,6 +131,11 @@ class _Decoder:
             # Ctrl-C is for the parent alone, which then ends its decoders.
             process_group=0,
         )
+
+    def end(self) -> None:
+        # Leaving the block closes the pipes and waits for the process.
+        with suppress(BrokenPipeError), self.process:
+            self.process.kill()
 
     def call(self, request: object, receive: Send) -> tuple[str, Any]:
         # If the process is dead, reading its answer says so.

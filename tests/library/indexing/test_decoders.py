@@ -25,6 +25,16 @@ def test_a_process_streams_reports_errors_and_is_used_again():
     assert not psutil.pid_exists(first)
 
 
+def test_an_idle_process_is_left_to_the_next_pool():
+    with closing(decoders.SpareDecoders()) as spares:
+        served = set()
+        for _ in range(2):
+            with closing(Decoders(1, spares)) as pool:
+                served.add(pool.run(faults.count, print, 0))
+    (process,) = served
+    assert not psutil.pid_exists(process)
+
+
 def test_a_hung_process_is_replaced(monkeypatch):
     with closing(Decoders(1)) as pool:
         first = pool.run(faults.count, print, 0)

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from cotag.detectors.protocol import Detector
-from cotag.extractors.decoders import DecoderError, Decoders
+from cotag.extractors.decoders import DecoderError, Decoders, SpareDecoders
 from cotag.extractors.pictures.encoder import Encoder
 from cotag.extractors.pictures.evidence import (
     EXTRACTOR,
@@ -38,10 +38,10 @@ class PictureExtractor:
 
     name, version, kinds = EXTRACTOR, VERSION, ("photo", "video")
 
-    def __init__(self, detector: Detector, cores: int) -> None:
+    def __init__(self, detector: Detector, cores: int, spares: SpareDecoders | None = None) -> None:
         decoders = min(cores, MAX_DECODERS)
         self._side = detector.side
-        self._decoders = Decoders(decoders)
+        self._decoders = Decoders(decoders, spares)
         # The first decoder starts while the model loads.
         self._decoders.warm_up(read_media.__module__)
         try:

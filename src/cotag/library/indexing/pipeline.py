@@ -13,6 +13,7 @@ from typing import Any
 import joblib
 
 from cotag.errors import CotagError
+from cotag.extractors.decoders import SpareDecoders
 from cotag.extractors.pictures.evidence import Failure, Outcome
 from cotag.interrupts import keeping_interrupts
 from cotag.library.indexing import companions, reembedding, writer
@@ -75,14 +76,19 @@ class _Machines:
     device: str
     scheduler: str | None
     progress: Progress
+    spares: SpareDecoders
 
     def workers(self, model: ModelChoice) -> Workers:
         if self.scheduler:
             return ClusterWorkers(self.scheduler, model, self.device, self.progress)
-        return LocalWorkers(model, self.device, joblib.cpu_count())
+        return LocalWorkers(model, self.device, joblib.cpu_count(), self.spares)
 
     def readers(self, stage: Stage[Any]) -> Readers:
-        if self.scheduler and stage.costly:
+        if not stage.costly:
+            return LocalReaders(stage.extractor, joblib.cpu_count(), self.spares)
+        # These load models, and need the memory.
+        self.spares.close()
+        if self.scheduler:
             return ClusterReaders(self.scheduler, stage.extractor, self.progress)
         return LocalReaders(stage.extractor, joblib.cpu_count())
 
@@ -132,10 +138,14 @@ def index_files(
     """
     report = IndexReport()
     try:
-        with keeping_interrupts(), indexing(store, progress) as progress:
+        with (
+            keeping_interrupts(),
+            indexing(store, progress) as progress,
+            closing(SpareDecoders()) as spares,
+        ):
             known = (folder.path for folder in places.folders(store) if folder.path.exists())
             roots = [canonical(path) for path in (known if paths is None else paths)]
-            machines = _Machines(device, scheduler, progress)
+            machines = _Machines(device, scheduler, progress, spares)
             found = _walk(store, roots, exclude)
             belonging = find_companions(found.files)
             unread = companions.settled(store, belonging)

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from cotag import models
 from cotag.detectors.protocol import Detector
-from cotag.extractors.decoders import DecoderError, Decoders, Send
+from cotag.extractors.decoders import DecoderError, Decoders, Send, SpareDecoders
 from cotag.extractors.pictures.evidence import Embedding, ModelInfo, Outcome
 from cotag.extractors.pictures.extractor import PictureExtractor
 from cotag.extractors.protocol import Checkpoint, PortableExtractor, SourceFile
@@ -68,8 +68,10 @@ def detector_for(model: ModelChoice, device: str) -> Detector:
 class LocalWorkers:
     """The cores of this machine."""
 
-    def __init__(self, model: ModelChoice, device: str, cores: int) -> None:
-        self._extractor = PictureExtractor(detector_for(model, device), cores)
+    def __init__(
+        self, model: ModelChoice, device: str, cores: int, spares: SpareDecoders | None = None
+    ) -> None:
+        self._extractor = PictureExtractor(detector_for(model, device), cores, spares)
         self.model, self.width = self._extractor.model, self._extractor.width
         self._threads = ThreadPoolExecutor(self.width)
 
@@ -97,11 +99,13 @@ class LocalWorkers:
 class LocalReaders:
     """Processes on this machine, so that a file that crashes or hangs one costs only itself."""
 
-    def __init__(self, extractor: PortableExtractor[Any], cores: int) -> None:
+    def __init__(
+        self, extractor: PortableExtractor[Any], cores: int, spares: SpareDecoders | None = None
+    ) -> None:
         extractor.prepare()
         processes = extractor.processes(cores)
         self.width, self._extractor = max(processes, 1), extractor
-        self._decoders = Decoders(processes) if processes else None
+        self._decoders = Decoders(processes, spares) if processes else None
         self._threads = ThreadPoolExecutor(self.width)
 
     def submit(self, file: SourceFile, on_checkpoint: OnCheckpoint) -> Future[Any]:
