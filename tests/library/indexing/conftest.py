@@ -34,4 +34,5 @@ def decoded(monkeypatch):
         return run_here(self, function, receive, *arguments)
 
     monkeypatch.setattr(Decoders, "run", run)
+    monkeypatch.setattr(Decoders, "warm_up", lambda *_: None)
     return names

@@ -115,6 +115,7 @@ def phase_lengths(folder, acknowledged):
 
 def main(fault, folder, count):
     Decoders.run, workers.TICK_SECONDS = run_here, 0.001
+    Decoders.warm_up = lambda *_: None
     register_colours()
     chance, acknowledged = random.Random(0), FORKS.RawValue("i")
     assert finish(start(run_clean, folder, acknowledged)) == 0
