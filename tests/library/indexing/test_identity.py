@@ -10,6 +10,7 @@ from cotag import CotagError, Library
 from cotag.detectors.zero_shot.photos import bundled_photos
 from cotag.library.indexing import plan
 from tests.library.fakes import ColourDetector, write_photo, write_video
+from tests.media.recordings import tone, write_sound
 
 pytestmark = pytest.mark.usefixtures("decoded")
 
@@ -113,6 +114,28 @@ def test_what_a_trimmed_video_still_shows_follows_and_the_rest_is_named_and_kept
     archive.index()
     assert archive.marked() == (["v.mp4#2", "v.mp4#4"], [("v.mp4", 2, 4), ("v.mp4", 6, 8)])
     assert archive.library.info().stranded == ()
+
+
+def test_an_entry_over_several_shots_keeps_its_own_shot_when_the_head_is_trimmed(archive):
+    path = write_video(archive.media / "v.mp4", SHOTS)
+    archive.index()
+    archive.library.collect("reel", "v.mp4#3", 4, 8)
+    write_video(path, SHOTS[1:])
+    archive.index()
+    (entry,) = archive.library.collected("reel")
+    assert (entry.id, entry.start, entry.end) == ("v.mp4#2", 2, 6)
+
+
+@pytest.mark.parametrize("name", ["talk.mov", "renamed.mov"])
+def test_an_entry_follows_a_recording_whose_sound_is_the_same(archive, name):
+    path = write_sound(archive.media / "talk.mov", tone(300, 5))
+    archive.index()
+    archive.library.collect("reel", "talk.mov", 1, 2)
+    edited = path.read_bytes() + b"\0\0\0\x08free"
+    path.unlink()
+    (archive.media / name).write_bytes(edited)
+    assert archive.index().stranded == []
+    assert archive.marked()[1] == [(name, 1, 2)]
 
 
 @pytest.mark.parametrize("elsewhere", [False, True])

@@ -28,7 +28,7 @@ SAME_TIME = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """A file's items with their embeddings. Those of a trained model are left out."""
+    """A file's items with their embeddings. A sound has none; a trained model's are left out."""
 
     items: list[Item]
     vectors: list[bytes]
@@ -36,8 +36,8 @@ class Look:
     @classmethod
     def stored(cls, store: Store, number: int) -> Self:
         held = items.items_of(store, number)
-        vectors = items.vectors(store, held)
-        return cls(list(held.values()), _comparable(store, [vectors[row] for row in held]))
+        vectors = [vector for _, vector in sorted(items.vectors(store, held).items())]
+        return cls(list(held.values()), _comparable(store, vectors))
 
     @classmethod
     def found(cls, store: Store, analysis: Analysis) -> Self:

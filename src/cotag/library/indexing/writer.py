@@ -126,7 +126,9 @@ def _succeed(
     mark, remains = files.fingerprint(store, former), bool(places.places_of(store, [former]))
     if mark and succession.is_referred_to(store, mark):
         alignment = Alignment.of(Look.stored(store, former), look())
-        succession.hand_on(store, mark, successor, alignment.follow, keep_labels=remains)
+        succession.hand_on(
+            store, mark, successor, alignment.follow, alignment.shift, keep_labels=remains
+        )
         if not remains:
             succession.note_replaced(store, mark, Path(os.fsdecode(place.path)))
     files.drop_placeless(store, [former])

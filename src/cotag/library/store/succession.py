@@ -33,10 +33,11 @@ def hand_on(
     former: str,
     successor: str,
     follow: Callable[[Span], Span | None],
+    shift: float,
     *,
     keep_labels: bool,
 ) -> None:
-    """Tie to the successor all that `follow` gives a new span.
+    """Tie to the successor all that `follow` gives a new span, which lies `shift` seconds earlier.
 
     With `keep_labels`, the former content has its labels too, for a copy of it that remains.
     """
@@ -52,6 +53,9 @@ def hand_on(
                         f"UPDATE {table} SET fingerprint = ?, start = ?, end = ? WHERE rowid = ?",
                         (successor, *span, row),
                     )
+                    if table == "collected":
+                        moved = "UPDATE collected SET moment = moment - ? WHERE rowid = ?"
+                        store.change(moved, (shift, row))
         store.bump(Revision.LABELS)
 
 
