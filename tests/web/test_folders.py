@@ -80,6 +80,8 @@ def test_only_watched_folders_pick_up_new_files_and_only_once(library, tmp_path,
         wait_until(lambda: background.run.number == 2 and background.run.report)
         time.sleep(0.3)
         assert (background.run.number, background.run.report.indexed) == (2, 1)
+        (watched / "new.png.xmp").touch()
+        wait_until(lambda: background.run.number == 3 and background.run.report)
     assert [hit.id for hit in library.search("purple")] == ["new.png"]
 
 

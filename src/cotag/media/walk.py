@@ -54,6 +54,8 @@ class Found:
     unreadable: dict[Path, str] = field(default_factory=dict)
     left_out: list[Path] = field(default_factory=list)
     """Excluded files and folders, and other programs' previews."""
+    sidecars: dict[Path, int] = field(default_factory=dict)
+    """When each sidecar and subtitle file was last modified."""
 
 
 def canonical(path: str | os.PathLike[str]) -> Path:
@@ -140,5 +142,7 @@ def _add_file(found: Found, path: Path, name: str, status: os.stat_result) -> No
     # Opening a pipe or a device could wait for ever, whatever it is called.
     if stat.S_ISREG(status.st_mode) and (kind := kind_of(path)):
         found.files.append(MediaPath(path, name, kind, status.st_size, status.st_mtime_ns))
-    elif not SIDECAR.search(path.name):
+    elif SIDECAR.search(path.name):
+        found.sidecars[path] = status.st_mtime_ns
+    else:
         found.unsupported[path.suffix.lower()] += 1

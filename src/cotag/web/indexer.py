@@ -92,10 +92,10 @@ class BackgroundIndexer:
         return listings
 
     def _listing(self, folder: IndexedFolder) -> int:
-        """A number that changes with a folder's media, and with its number of sidecars."""
+        """A number that changes with a folder's media and their sidecars."""
         exclude = {folder.path: folder.exclude}
         found = find_media([folder.path], skip=self._library.folder, exclude=exclude)
-        return hash((*found.files, found.unsupported.total()))
+        return hash((*found.files, *found.sidecars.items()))
 
     def _index(self, folders: list[Path]) -> None:
         # Noted first, so that a run that is stopped or fails does not start again by itself.
