@@ -157,9 +157,12 @@ def drop_batch(store: Store, batch: int) -> None:
     """Delete a batch with its labels and teachings."""
     with store.writing():
         keys = store.column("SELECT DISTINCT concept FROM labels WHERE batch = ?", (batch,))
+        for key in keys:
+            store.bump(labels_revision(key))
+        # A change of concepts makes every file's keywords be read again.
+        if store.select("SELECT 1 FROM teachings WHERE batch = ?", (batch,)):
+            store.bump(Revision.LEXICON)
         store.change("DELETE FROM batches WHERE number = ?", (batch,))
-        for revision in [Revision.LEXICON, *map(labels_revision, keys)]:
-            store.bump(revision)
 
 
 def of_concept(
