@@ -36,7 +36,9 @@ def run(study: StudyInputs) -> Finding:
         ["method", "step", "iterations", "map", "gain"],
         orient="row",
     )
-    caption = "The ring marks the paper's study. Peaks are read off the test half, so they flatter."
+    caption = (
+        "The ring marks the paper's setting. Peaks are read off the test half, so they flatter."
+    )
     return Finding(
         [_summary(rows) for rows in table.partition_by("method")],
         {caption: _chart(table, baseline)},
