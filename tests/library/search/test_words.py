@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cotag import Filters, Library
+from cotag import CotagError, Filters, Library
 from cotag.extractors.passages import Passage, Word
 from tests.library.fakes import ColourDetector, write_photo
 from tests.library.painted import painted_library
@@ -123,6 +123,9 @@ def test_a_sound_has_no_tags_or_scores_but_is_listed_and_collected(library):
     for query in "NOT red", "red":
         assert "radio.wav" not in [hit.id for hit in library.search(query, all=True, top=None)]
     assert all("radio.wav" not in table.ids for table in library.score_tables())
+    assert library.strips(library.item("radio.wav").file.number, ["red"]) == {}
+    with pytest.raises(CotagError, match="only sound"):
+        library.explain("radio.wav", "red")
     library.collect("quotes", *RADIO)
     assert [(hit.id, hit.start, hit.end) for hit in library.collected("quotes")] == [RADIO]
 
@@ -168,3 +171,5 @@ def test_a_library_of_sound_alone_is_searched_and_follows_its_subtitles(tmp_path
         assert found(library, "river") == []
         assert [item.file.kind for item in library.items()] == ["sound"]
         assert (library.info().sounds, library.review()) == (1, [])
+        with pytest.raises(CotagError, match="no pictures"):
+            library.explain("talk.mov", "red")

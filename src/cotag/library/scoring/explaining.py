@@ -7,6 +7,7 @@ import numpy as np
 from cotag.arrays import Mask
 from cotag.context.auto.columns import probabilities
 from cotag.detectors.lexicon import Concept
+from cotag.errors import CotagError
 from cotag.library.records import Explanation
 from cotag.library.scoring.scores import Scoring
 from cotag.library.scoring.terms import Term
@@ -37,6 +38,8 @@ PLACES = (
 def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
     """Split the step from the model's own score to the final one."""
     rows = np.array([row])
+    if not scoring.catalogue.census.live[row]:
+        raise CotagError(f'"{scoring.catalogue.ids(rows)[0]}" has only sound, and so no scores')
     refined = scoring.refiner.log_odds([term.concept], rows).item()
     final = scoring.log_odds([term], rows).item()
     learned = final - refined if term.corrections or len(term.implied.rows) else 0.0

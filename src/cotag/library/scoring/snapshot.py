@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from cotag.detectors.protocol import Detector
+from cotag.errors import CotagError
 from cotag.library.scoring.prompts import slot_of
 from cotag.library.scoring.scores import Scoring
 from cotag.library.store.catalogue import Catalogue
@@ -26,6 +27,8 @@ class Snapshot:
 
     @cached_property
     def scoring(self) -> Scoring:
+        if not len(self.catalogue):
+            raise CotagError("the library has no pictures, and only pictures have scores")
         return Scoring(self.catalogue, self.vocabulary, self.detector)
 
     def refresh_scores(self, progress: Progress) -> None:

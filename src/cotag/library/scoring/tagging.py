@@ -95,6 +95,8 @@ def summaries(snapshot: Snapshot) -> list[ConceptSummary]:
 
 def strips(scoring: Scoring, rows: Ints, concepts: Sequence[str] | None) -> dict[str, list[float]]:
     """Scores along some items: of the given concepts, or else of those most tagged there."""
+    if not scoring.catalogue.census.live[rows].all():
+        return {}
     terms = [scoring.term(words) for words in concepts] if concepts else scoring.terms
     scores, _, is_tag = _tags(scoring, terms, rows)
     columns = np.arange(len(terms))
