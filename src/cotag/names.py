@@ -26,3 +26,21 @@ def plain(name: object) -> str:
     'a�b.mp4'
     """
     return UNWRITABLE.sub("\ufffd", str(name))
+
+
+def as_utf8(name: str) -> str:
+    r"""A file's name as a database or a table can hold it: stray bytes are spelled out.
+
+    >>> print(as_utf8("caf\udce9.jpg"))
+    caf\xe9.jpg
+    """
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def printable(text: str) -> str:
+    r"""Text that cannot steer a terminal: control characters and stray bytes become escapes.
+
+    >>> print(printable("a\x1bb"))
+    a\x1bb
+    """
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

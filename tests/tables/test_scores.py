@@ -13,7 +13,7 @@ from cotag.tables import ScoreTable, as_scores, like, read_embeddings, read_scor
 from cotag.tables import sheet as sheet_module
 from cotag.tables import text as text_module
 from cotag.tables.align import align_columns, id_positions
-from cotag.tables.spreadsheet import as_text, from_text
+from cotag.tables.spreadsheet import guarded_cell, unguarded_cell
 
 CLEAN = "id,car,traffic light\n007,0.5,-1.25\ncafé,2,0.125\n"
 VALUES = np.array([[0.5, -1.25], [2, 0.125]], np.float32)
@@ -210,7 +210,7 @@ AWKWARD = st.text("ab0'=+-@ ,;\t\n\"é#", min_size=1, max_size=5)
 
 @given(AWKWARD)
 def test_the_guard_is_undone_exactly(cell):
-    assert from_text(as_text(cell)) == cell
+    assert unguarded_cell(guarded_cell(cell)) == cell
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "parquet"])

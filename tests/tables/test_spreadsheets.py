@@ -17,7 +17,7 @@ import cotag
 from cotag import CotagError
 from cotag.detectors import read_lexicon
 from cotag.tables import as_labels, as_scores, read_edges, read_labels, read_scores, spreadsheet
-from cotag.tables.spreadsheet import as_text, from_text, guarded, unguarded
+from cotag.tables.spreadsheet import guarded, guarded_cell, unguarded, unguarded_cell
 from cotag.tables.stream import open_scores
 from cotag.tables.writing import write_frame, write_frames
 
@@ -132,8 +132,8 @@ def test_only_text_with_accents_gets_the_mark_that_excel_needs(tmp_path):
 @given(st.text(";=+-@'\"\t\n a", max_size=8))
 def test_no_cell_is_a_formula_whatever_parts_the_cells(cell):
     frame = guarded(pl.DataFrame({"id": ["a"], "path": [cell]}))
-    assert frame["path"][0] == as_text(cell)
-    assert from_text(as_text(cell)) == unguarded(frame["path"])[0] == cell
+    assert frame["path"][0] == guarded_cell(cell)
+    assert unguarded_cell(guarded_cell(cell)) == unguarded(frame["path"])[0] == cell
     for separator in ",;\t":
         rows = csv.reader(frame.write_csv().splitlines(), delimiter=separator)
         assert not any(part.startswith(("=", "+", "@")) for row in rows for part in row)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cotag.names import printable
 from cotag.progress import Progress
 
 if TYPE_CHECKING:
@@ -25,19 +26,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 file_option = partial(click.option, type=Path, metavar="FILE")
 
 
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal: control characters and stray bytes become escapes."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-
-
 def say(message: str) -> None:
     """Write a message to standard error, which leaves standard output to the results."""
-    print(printable(message), file=sys.stderr)
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
 def print_line(text: str) -> None:
     """Write one line of results, whatever the names in it hold."""
-    print(printable(text).replace("\n", "\\n"))
+    print(printable(text))
 
 
 def located(hit: "Hit") -> str:

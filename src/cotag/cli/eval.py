@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cotag.cli.console import file_option, json_option, printable, say
+from cotag.cli.console import file_option, json_option, say
+from cotag.names import printable
 
 if TYPE_CHECKING:
     from cotag.evaluation.results import Evaluation

@@ -5,7 +5,8 @@ from typing import Literal
 
 import click
 
-from cotag.cli.console import file_option, printable, say
+from cotag.cli.console import file_option, say
+from cotag.names import printable
 from cotag.output import check_targets, drawing_kind
 
 
@@ -45,11 +46,11 @@ def command(
     """Build, save, list and draw a concept graph. With no other output, print its edges."""
     from cotag.refining.graphs import concept_graph
     from cotag.tables.edges import write_edges
-    from cotag.tables.spreadsheet import as_text
+    from cotag.tables.spreadsheet import guarded_cell
     from cotag.tables.writing import table_kind
 
     def cell(name: str) -> str:
-        return as_text(printable(name))
+        return guarded_cell(printable(name))
 
     inputs = [labels, scores, edges, adapt]
     kinds = (out, table_kind), (draw, drawing_kind)

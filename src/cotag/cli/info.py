@@ -37,4 +37,5 @@ def command(library: Path | None, as_json: bool) -> None:
     lines += [f"Offline   {count:,} in {place}" for place, count in info.offline.items()]
     lines += [f"Problem   {problem}" for problem in info.problems]
     lines += [f"Changed   {stranded}" for stranded in info.stranded]
-    print(console.printable("\n".join(lines)))
+    for line in lines:
+        console.print_line(line)

@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from cotag.cli.console import file_option, printable, progress_bars, say
+from cotag.cli.console import file_option, progress_bars, say
+from cotag.names import printable
 from cotag.output import check_targets
 from cotag.progress import silent
 

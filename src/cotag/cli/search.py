@@ -72,7 +72,7 @@ def command(
                 console.print_line(f"      also: {', '.join(hit.duplicates[:3])}{more}")
             for match in hit.matched:
                 if match.source != "shows":
-                    print(console.printable(f"      {match.source}: {match.snippet}"))
+                    console.print_line(f"      {match.source}: {match.snippet}")
     for disk in sorted({hit.file.disk for hit in hits if not hit.file.online}):
         console.say(f"Some hits are offline: they need {disk}")
     if undated:

@@ -8,7 +8,7 @@ import polars as pl
 
 from cotag.arrays import ROLES as ROLES
 from cotag.errors import CotagError
-from cotag.names import concept_key
+from cotag.names import concept_key, printable
 from cotag.tables.spreadsheet import TEXT_TYPES
 
 MAX_CONCEPTS = 25_000
@@ -166,7 +166,7 @@ def first_repeat(cells: pl.Series) -> int | None:
 
 def quoted(cell: object) -> str:
     """A cell as a message shows it: short, and unable to steer a terminal."""
-    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(cell)[:80])
+    text = printable(str(cell)[:80])
     return f'"{text}…"' if len(str(cell)) > 80 else f'"{text}"'
 
 

@@ -26,23 +26,23 @@ MAX_WORKBOOK_BYTES = 2**28
 """Once unzipped. That is some five million cells, which take half a minute to read."""
 
 
-def as_text(cell: str) -> str:
+def guarded_cell(cell: str) -> str:
     """The cell with an apostrophe before whatever a spreadsheet would take for a formula.
 
-    >>> as_text("=1+1"), as_text("a;=2"), as_text("car")
+    >>> guarded_cell("=1+1"), guarded_cell("a;=2"), guarded_cell("car")
     ("'=1+1", "a;'=2", 'car')
     """
     return re.sub(INNER_FORMULA, r"\1'\2", re.sub(FORMULA, r"'\1", cell))
 
 
-def from_text(cell: str) -> str:
-    """Undo `as_text`."""
+def unguarded_cell(cell: str) -> str:
+    """Undo `guarded_cell`."""
     return re.sub(GUARDED, r"\1", re.sub(INNER_GUARDED, r"\1\2", cell)) if "'" in cell else cell
 
 
 def guarded(frame: pl.DataFrame) -> pl.DataFrame:
-    """The frame with `as_text` applied to its header and its text."""
-    return pl.DataFrame([_guarded(column).alias(as_text(column.name)) for column in frame])
+    """The frame with `guarded_cell` applied to its header and its text."""
+    return pl.DataFrame([_guarded(column).alias(guarded_cell(column.name)) for column in frame])
 
 
 def _guarded(column: pl.Series) -> pl.Series:
@@ -54,7 +54,7 @@ def _guarded(column: pl.Series) -> pl.Series:
 
 
 def unguarded(cells: pl.Series) -> pl.Series:
-    """`from_text` for a column."""
+    """`unguarded_cell` for a column."""
     if not cells.str.contains("'", literal=True).any():
         return cells
     return cells.str.replace_all(INNER_GUARDED, "$1$2").str.replace(GUARDED, "$1")

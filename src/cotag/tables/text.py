@@ -27,7 +27,7 @@ from cotag.tables.sheet import (
     quoted,
     role_of,
 )
-from cotag.tables.spreadsheet import from_text, read_workbook, unguarded
+from cotag.tables.spreadsheet import read_workbook, unguarded, unguarded_cell
 
 SEPARATORS = ",;\t"
 MAX_TITLE_LINES = 50
@@ -136,7 +136,7 @@ def split(line: str, separator: str) -> list[str]:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:
         cells = [line]
-    return [from_text(cell.strip()) for cell in cells]
+    return [unguarded_cell(cell.strip()) for cell in cells]
 
 
 def find_header(text: TextFile) -> HeaderLine | None:

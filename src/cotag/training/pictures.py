@@ -15,6 +15,7 @@ from cotag.errors import CotagError
 from cotag.learning.blocks import row_blocks
 from cotag.media.photos import read_photo
 from cotag.media.walk import MediaPath, find_media
+from cotag.names import as_utf8
 from cotag.progress import Progress, silent
 
 CHUNK = 32
@@ -44,8 +45,7 @@ def find_pictures(images: str | os.PathLike[str]) -> tuple[list[MediaPath], list
 
 def ids_of(files: Sequence[MediaPath]) -> pl.Series:
     """Each picture's path under its folder."""
-    names = [os.fsencode(file.name).decode(errors="backslashreplace") for file in files]
-    return pl.Series("id", names, pl.String)
+    return pl.Series("id", [as_utf8(file.name) for file in files], pl.String)
 
 
 def describe_files(files: Sequence[MediaPath], vocabulary: Floats) -> Iterator[PictureFeatures]:

@@ -17,10 +17,11 @@ from cotag.library.indexing.tracker import Tracker
 from cotag.library.indexing.workers import Readers, in_order
 from cotag.library.records import IndexReport, Problem
 from cotag.library.store import extractions, files, items
-from cotag.library.store.database import Store, as_text
+from cotag.library.store.database import Store
 from cotag.library.store.extractions import Extraction
 from cotag.library.store.places import Place, places_of
 from cotag.media.walk import MediaPath
+from cotag.names import as_utf8
 from cotag.progress import Progress
 
 Evidence = TypeVar("Evidence")
@@ -170,7 +171,7 @@ class _Run:
         name, path = self._stage.extractor.name, task.file.media.path
         self._finished.add(task.number)
         if isinstance(outcome, DecoderError):
-            cause = as_text(outcome.cause(path))
+            cause = as_utf8(outcome.cause(path))
             self._record(task, self._covered.get(task.number), cause)
             self._report.problems.append(Problem(path, f"{name}: {cause}", True))
         else:

@@ -22,10 +22,11 @@ from cotag.library.indexing.likeness import (
     miniature,
 )
 from cotag.library.store import extractions, files, items, places, succession
-from cotag.library.store.database import Store, as_text
+from cotag.library.store.database import Store
 from cotag.library.store.extractions import Extraction
 from cotag.library.store.places import Place
 from cotag.media.walk import MediaPath
+from cotag.names import as_utf8
 
 
 class Vanished:
@@ -144,7 +145,7 @@ def _occupy(
     reserved = {*(ids or {}).values(), *itertools.chain(*spare.values())}
     occupied = []
     for media, number in numbers.items():
-        path, name = os.fsencode(media.path), as_text(media.name)
+        path, name = os.fsencode(media.path), as_utf8(media.name)
         id = (ids or {}).get(path) or (spare[number].pop(0) if spare[number] else None)
         reserved.add(id := id or _free_id(store, media, reserved))
         disk = places.disk_of(media.path.parent)
@@ -160,7 +161,7 @@ def _free_id(store: Store, media: MediaPath, reserved: set[str] | None = None) -
 
 def _ids(media: MediaPath) -> Iterator[str]:
     """`C0001.MP4`, `card/C0001.MP4`, and for cards that are mounted in turn `card-2/C0001.MP4`."""
-    name, folder = as_text(media.name), as_text(media.path.parents[media.name.count("/")].name)
+    name, folder = as_utf8(media.name), as_utf8(media.path.parents[media.name.count("/")].name)
     yield name
     yield f"{folder or 'disk'}/{name}"
     yield from (f"{folder or 'disk'}-{number}/{name}" for number in itertools.count(2))

@@ -39,11 +39,6 @@ def library_folder(given: str | os.PathLike[str] | None) -> Path:
     return user_data_path("cotag", appauthor=False)
 
 
-def as_text(name: str) -> str:
-    r"""A name whose bytes that are not UTF-8 are spelled out, as in `caf\xe9.jpg`."""
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
-
-
 def as_list(values: Iterable[object]) -> tuple[str]:
     """The parameter of `json_each(?)`, which takes any number of values."""
     return (json.dumps(list(values), default=int),)

@@ -2,10 +2,11 @@
 
 from cotag.errors import CotagError
 from cotag.library.records import Filters, date_prefix
-from cotag.library.store.database import Store, as_list, as_text
+from cotag.library.store.database import Store, as_list
 from cotag.library.store.metadata import words
 from cotag.library.store.places import UNDER, under
 from cotag.media.walk import canonical
+from cotag.names import as_utf8
 
 # A year or a month alone counts as its first day.
 DAY = "substr(recorded || '-01-01', 1, 10)"
@@ -61,6 +62,6 @@ def _condition(given: dict[str, object]) -> str:
 
 
 def _words(name: str) -> str:
-    if not (found := words(as_text(name))):
+    if not (found := words(as_utf8(name))):
         raise CotagError(f'"{name}" names no camera or place')
     return found

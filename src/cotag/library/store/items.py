@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 
 from cotag.extractors.pictures.evidence import Analysis, Embedding, Item, ModelInfo
-from cotag.library.store.database import NotFound, Store, as_list, as_text
+from cotag.library.store.database import NotFound, Store, as_list
 from cotag.library.store.settings import EPOCH, MODEL, STAGED
+from cotag.names import as_utf8
 
 LISTED = "(SELECT value FROM json_each(?))"
 OF_COPIES = """
@@ -49,8 +50,8 @@ def some_ids(store: Store, count: int) -> list[str]:
 
 def row_of(store: Store, id: str) -> int:
     """The row of the item with this id, which may be a copy's or typed as the file's name is."""
-    found = store.column("SELECT row FROM items WHERE id = ?", (as_text(id),))
-    if found := found or store.column(f"SELECT row FROM ({OF_COPIES})", as_list([as_text(id)])):
+    found = store.column("SELECT row FROM items WHERE id = ?", (as_utf8(id),))
+    if found := found or store.column(f"SELECT row FROM ({OF_COPIES})", as_list([as_utf8(id)])):
         return int(found[0])
     raise NotFound(f'the library has no item "{id}"')
 

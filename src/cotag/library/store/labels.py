@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from cotag.library.store.database import Store, as_list, as_text
+from cotag.library.store.database import Store, as_list
 from cotag.library.store.items import OF_COPIES, row_of
 from cotag.library.store.settings import Revision, labels_revision
-from cotag.names import concept_key
+from cotag.names import as_utf8, concept_key
 
 Stretch = tuple[str, float | None, float | None]
 """A file's fingerprint with a start and an end, which are None for a photo."""
@@ -71,7 +71,7 @@ def new_batch(store: Store, source: str) -> int:
     """Begin a batch, and return its number."""
     made = datetime.now(UTC).isoformat(timespec="seconds")
     statement = "INSERT INTO batches (source, made) VALUES (?, ?) RETURNING number"
-    return int(store.change(statement, (as_text(source), made))[0][0])
+    return int(store.change(statement, (as_utf8(source), made))[0][0])
 
 
 def batches(store: Store) -> list[int]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from cotag.library.store.database import Store, as_text
+from cotag.library.store.database import Store
 from cotag.library.store.labels import Stretch
+from cotag.names import as_utf8
 
 SAME_TIME = 1e-3
 """Times closer than this many seconds are equal: a spreadsheet or a user rounds them."""
@@ -35,7 +36,7 @@ def sizes(store: Store) -> dict[str, int]:
 
 def exists(store: Store, name: str) -> bool:
     """Whether there is a list of this name."""
-    return bool(store.select("SELECT 1 FROM lists WHERE name = ?", (as_text(name),)))
+    return bool(store.select("SELECT 1 FROM lists WHERE name = ?", (as_utf8(name),)))
 
 
 def entries(store: Store, name: str) -> list[StoredEntry]:
@@ -43,7 +44,7 @@ def entries(store: Store, name: str) -> list[StoredEntry]:
     rows = store.select(
         "SELECT entry, number, fingerprint, start, end, moment, trimmed FROM collected"
         " LEFT JOIN files USING (fingerprint) WHERE list = ? ORDER BY position, entry",
-        (as_text(name),),
+        (as_utf8(name),),
     )
     return [StoredEntry(*row) for row in rows]
 
@@ -69,8 +70,8 @@ def rename(store: Store, name: str, new: str) -> None:
 def delete(store: Store, name: str) -> None:
     """Delete a list with its entries."""
     with store.writing():
-        store.change("DELETE FROM collected WHERE list = ?", (as_text(name),))
-        store.change("DELETE FROM lists WHERE name = ?", (as_text(name),))
+        store.change("DELETE FROM collected WHERE list = ?", (as_utf8(name),))
+        store.change("DELETE FROM lists WHERE name = ?", (as_utf8(name),))
 
 
 def entry_of(store: Store, name: str, stretch: Stretch) -> int | None:

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cotag.extractors.passages import Passage, Word
-from cotag.library.store.database import Store, as_list, as_text
+from cotag.library.store.database import Store, as_list
 from cotag.library.store.terms import SEAM_TERMS, document, phrase_across, terms_of
+from cotag.names import as_utf8
 
 FOUND = np.dtype([("id", "i8"), ("file", "i8"), ("said", "?"), ("start", "f8"), ("end", "f8")])
 """A passage that matches. One about a whole file has NaN for its times."""
@@ -30,7 +31,7 @@ def add(store: Store, file: int, passages: Iterable[Passage], *, extractor: str)
     with store.writing() as db:
         last = _last(store, file, extractor)
         for passage in passages:
-            text = as_text(passage.text).replace("\0", " ")
+            text = as_utf8(passage.text).replace("\0", " ")
             follows = last if last and _runs_on(last.passage, passage) else None
             before = follows.last_terms if follows else []
             row = passage.source, passage.start, passage.end, follows and follows.id, extractor

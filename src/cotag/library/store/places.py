@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cotag.library.records import IndexedFolder, Problem
-from cotag.library.store.database import Store, as_list, as_text
+from cotag.library.store.database import Store, as_list
 from cotag.library.store.settings import Revision
 from cotag.media.walk import MediaPath
+from cotag.names import as_utf8
 
 UNDER = "(path = :path OR path >= :first AND path < :end)"
 """SQL for a path and all that lies under it. `under` gives its parameters."""
@@ -174,7 +175,7 @@ def add_companion(store: Store, media: MediaPath, original: int) -> None:
 
 def add_failure(store: Store, path: Path, cause: str) -> None:
     """Note why a file could not be read. What the library had at that path stays."""
-    store.change("REPLACE INTO failures VALUES (?, ?)", (os.fsencode(path), as_text(cause)))
+    store.change("REPLACE INTO failures VALUES (?, ?)", (os.fsencode(path), as_utf8(cause)))
 
 
 def failures(store: Store, path: Path | None = None) -> list[Problem]:
