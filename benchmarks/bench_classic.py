@@ -11,7 +11,7 @@ from skimage import color, feature
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import CACHE, DATA, best_of, table
-from cotag.detectors.classic.ensemble import fit_ensemble, rotate
+from cotag.detectors.classic.ensemble import cross_fit_halves, fit_ensemble
 from cotag.detectors.classic.features import COLOUR_SIDE, SIDE, describe, learn_vocabulary, squares
 from cotag.media.photos import read_photo
 from cotag.metrics import mean_average_precision
@@ -84,7 +84,7 @@ def training_speed(features, labels):
     seen = {name: values[rows] for name, values in features.items()}
     concepts = np.argsort(labels[rows].sum(axis=0))[[26, 53]]
     ours = best_of(lambda: fit_ensemble(seen, labels, rows, every_feature=True), 1)[0]
-    rotation = best_of(lambda: rotate(seen, labels[rows]), 1)[0]
+    rotation = best_of(lambda: cross_fit_halves(seen, labels[rows]), 1)[0]
     jobs = [
         delayed(peer_scores)(values, labels[rows], values[:1], [concept])
         for values in seen.values()

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.timing import DATA, table, time_and_memory
 from cotag.context.method import make_method
-from cotag.detectors.classic.ensemble import fit_ensemble, rotate
+from cotag.detectors.classic.ensemble import cross_fit_halves, fit_ensemble
 from cotag.learning.blocks import row_blocks
 from cotag.learning.calibration import fit_calibration
 from cotag.training.examples import find_examples
@@ -31,7 +31,7 @@ def train(pictures):
     rows = random.integers(REAL_PICTURES, size=pictures)
     features = {name: resampled(values, rows, random) for name, values in real.items()}
     labels = examples.labels[rows]
-    held_out = rotate(features, labels).decisions[0]
+    held_out = cross_fit_halves(features, labels).decisions[0]
     ensemble = fit_ensemble(features, labels, np.arange(pictures))
     logits = fit_calibration(held_out, labels)(held_out)
     return ensemble, CalibratedRefiner.fit(make_method("auto"), logits, labels)

@@ -128,14 +128,14 @@ class ColumnSubset(ScoreSource):
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Judgements of some rows of a table: `values` is rows × concepts, of 1, 0 and NaN."""
+    """Labels of some rows of a table: `values` is rows × concepts, of 1, 0 and NaN."""
 
     rows: Ints
     values: Floats
 
     @classmethod
     def of(cls, values: Floats) -> "Labels":
-        """Keep the rows of a whole table's labels that hold a judgement."""
+        """Keep the rows of a whole table's labels that hold any."""
         blank = np.isnan(values[:, 0])
         rows = np.flatnonzero(~np.isnan(values).all(axis=1) if blank.any() else ~blank)
         return cls(rows, values if len(rows) == len(values) else values[rows])

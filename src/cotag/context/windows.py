@@ -74,13 +74,13 @@ class TimeOrder:
         return cls(order, np.argsort(order), reach)
 
     def around(self, places: slice) -> Window:
-        """The window on a stretch of the timeline."""
+        """The window on some consecutive places of this order."""
         wider = slice(max(places.start - self.reach, 0), places.stop + self.reach)
         return Window(np.sort(self.order[places]), np.sort(self.order[wider]))
 
 
 def windows(items: Items, reach: int) -> list[Window]:
-    """Cover a table with windows along its timeline; the scores of `items` are not read."""
+    """Cover a table with windows in order of time; the scores of `items` are not read."""
     stretches = row_blocks(items.shape[0], piece_rows(items.shape[1]))
     return list(map(TimeOrder.of(items, reach).around, stretches))
 

@@ -92,8 +92,8 @@ def measure(
         raise CotagError("a rank for precision, and the depth, must be 1 or more")
     rules = RunRules(at, complete, depth, level)
     with ThreadPoolExecutor(1) as pool:
-        judged = pool.submit(_load_labels, labels)
-        ranked, truth = _load_scores(scores, "scores"), judged.result()
+        loading = pool.submit(_load_labels, labels)
+        ranked, truth = _load_scores(scores, "scores"), loading.result()
     if not isinstance(truth, Topics):
         truth = as_labels(truth, known=() if isinstance(ranked, Topics) else ranked.concepts)
     other = None if baseline is None else _load_scores(baseline, "baseline")

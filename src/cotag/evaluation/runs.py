@@ -65,8 +65,8 @@ def _ranking(returned: pl.DataFrame, pool: pl.DataFrame, rules: RunRules) -> Ran
     found = ranked.select("item").with_row_index("rank", 1)
     found = found.join(pool.select("item").with_row_index(), on="item", maintain_order="left")
     grades = pool["judgement"].to_numpy()
-    judgements = np.where(grades < 0, np.nan, grades >= rules.level)
-    return Ranking(judgements, found["rank"].to_numpy(), found["index"].to_numpy())
+    labels = np.where(grades < 0, np.nan, grades >= rules.level)
+    return Ranking(labels, found["rank"].to_numpy(), found["index"].to_numpy())
 
 
 def _measures(ranking: Ranking, pool: pl.DataFrame, rules: RunRules) -> dict[str, float]:

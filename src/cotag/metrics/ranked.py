@@ -1,6 +1,6 @@
-"""Measures of one topic's ranked list against pooled judgements, as NIST computes them.
+"""Measures of one topic's ranked list against the labels of a pool, as NIST computes them.
 
-A judgement is 1 for relevant, 0 for not, and NaN for pooled but unjudged.
+A label is 1 for relevant, 0 for not, and NaN for pooled but unjudged.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Ranking:
     `ranks` count from 1 and ascend. `found` gives the position in the pool of the item at each.
     """
 
-    judgements: Floats
+    labels: Floats
     ranks: Ints
     found: Ints
 
@@ -29,7 +29,7 @@ class Ranking:
 
     def curve(self) -> Floats:
         """The interpolated precision at each of `RECALLS`."""
-        ranks, relevant = self.ranks[self._relevant], int(np.sum(self.judgements == 1))
+        ranks, relevant = self.ranks[self._relevant], int(np.sum(self.labels == 1))
         return interpolated_precision(np.arange(1, len(ranks) + 1) / ranks, relevant)
 
     def precision_at(self, k: int) -> float:
@@ -45,8 +45,8 @@ class Ranking:
 
     def extended_inferred_average_precision(self, strata: Ints, longest_run: int) -> float:
         """sample_eval's xinfAP (Yilmaz, Kanoulas and Aslam, 2008). Strata are numbered from 0."""
-        weights = np.bincount(strata) / np.bincount(strata, ~np.isnan(self.judgements)).clip(1)
-        estimated_relevant = weights[strata[self.judgements == 1]].sum()
+        weights = np.bincount(strata) / np.bincount(strata, ~np.isnan(self.labels)).clip(1)
+        estimated_relevant = weights[strata[self.labels == 1]].sum()
         relevant, stratum = self._relevant & (self.ranks <= longest_run), strata[self.found]
         expected_above = np.zeros(np.count_nonzero(relevant))
         for number in np.unique(stratum[self.ranks <= longest_run]):
@@ -60,15 +60,15 @@ class Ranking:
 
     @property
     def _relevant(self) -> Mask:
-        relevant: Mask = self.judgements[self.found] == 1
+        relevant: Mask = self.labels[self.found] == 1
         return relevant
 
     @property
     def _judged(self) -> Mask:
-        return ~np.isnan(self.judgements[self.found])
+        return ~np.isnan(self.labels[self.found])
 
     def _per_relevant(self, precisions: Floats) -> float:
-        return float(precisions.sum()) / max(1, int(np.sum(self.judgements == 1)))
+        return float(precisions.sum()) / max(1, int(np.sum(self.labels == 1)))
 
 
 def _above(counted: Mask) -> Ints:

@@ -41,24 +41,25 @@ def fit_for_table(
         if train is None and not _share_items(labels, table.outline):
             return _learn_graph_alone(method, table, labels)
     outline = (train or table).outline
-    judged, remarks = (None, []) if labels is None else _matched(labels, outline)
+    matched, remarks = (None, []) if labels is None else _match(labels, outline)
     if train is None:
-        if judged is not None:
-            remarks.append(f"{len(judged.rows):,} labelled items get held-out predictions")
-        return TableFit(*learn_within(method, table.source, judged), remarks)
+        if matched is not None:
+            remarks.append(f"{len(matched.rows):,} labelled items get held-out predictions")
+        return TableFit(*learn_within(method, table.source, matched), remarks)
     columns = required_columns(outline, table.outline.concepts, table.outline.has_names)
     source = train.source if columns is None else ColumnSubset(train.source, columns)
-    if columns is not None and judged is not None:
-        judged = replace(judged, values=judged.values[:, columns])
-    return TableFit(method.learn(source, judged, table.source), NOTHING_HELD_OUT, remarks)
+    if columns is not None and matched is not None:
+        matched = replace(matched, values=matched.values[:, columns])
+    return TableFit(method.learn(source, matched, table.source), NOTHING_HELD_OUT, remarks)
 
 
-def _matched(labels: LabelTable, scores: ScoreTable) -> tuple[Labels, list[str]]:
+def _match(labels: LabelTable, scores: ScoreTable) -> tuple[Labels, list[str]]:
+    """The labels on the rows and columns of the scores, and remarks on those left out."""
     rows, values = match_labels(labels, scores)
-    judged = Labels.of(values)
-    if not len(judged.rows):
+    matched = Labels.of(values)
+    if not len(matched.rows):
         raise CotagError(f"{labels.source} judges no item and concept of {scores.source}")
-    return Labels(rows[judged.rows], judged.values), unmatched(labels, scores)
+    return Labels(rows[matched.rows], matched.values), unmatched(labels, scores)
 
 
 def _share_items(labels: LabelTable, scores: ScoreTable) -> bool:

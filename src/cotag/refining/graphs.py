@@ -127,9 +127,9 @@ def concept_graph(
     if sum(given is not None for given in (labels, scores, edges)) != 1:
         raise CotagError("a graph comes from one of labels, scores or an edge list; give one")
     if labels is not None:
-        judged = as_labels(labels)
-        check_size(len(concepts := judged.concepts))
-        weights = signed_edges(label_correlation(judged.values), neighbours)
+        label_table = as_labels(labels)
+        check_size(len(concepts := label_table.concepts))
+        weights = signed_edges(label_correlation(label_table.values), neighbours)
     elif scores is not None:
         table = open_table(scores, "scores")
         check_size(len(concepts := table.outline.concepts))

@@ -100,8 +100,8 @@ class Refinement:
         if row == ABSENT:
             raise CotagError(f"{outline.source} has no item {quoted(item)}")
         (column,) = column_numbers([str(concept)], self.fitted.concepts)
-        timeline = TimeOrder.of(self.table.items, model.reach)
-        needed = timeline.around(slice(timeline.places[row], timeline.places[row] + 1)).needed
+        by_time = TimeOrder.of(self.table.items, model.reach)
+        needed = by_time.around(slice(by_time.places[row], by_time.places[row] + 1)).needed
         items = self.table_refiner.in_model_order(self.table.source.load(needed))
         found = model.explain(items, int(needed.searchsorted(row)), column)
         order = [at for at in np.argsort(-abs(found.effects)) if found.effects[at] and at != column]

@@ -73,7 +73,7 @@ def study(
     if out is not None:
         _check_page(Path(out), lexicons)
     collection = read_collection(Path(folder))
-    setting = StudyInputs(
+    study_inputs = StudyInputs(
         Path(folder),
         collection,
         None if other is None else read_collection(Path(other)),
@@ -84,7 +84,8 @@ def study(
     names = [name for name in EXPERIMENTS if name in only or not only]
     with styled():
         findings = {
-            name: _run(name, replace(setting, report=partial(progress, name))) for name in names
+            name: _run(name, replace(study_inputs, report=partial(progress, name)))
+            for name in names
         }
         if out is not None:
             _write(render(collection, findings, seed), findings, Path(out), lexicons)
@@ -110,9 +111,9 @@ def _columns(lexicon: Path, collection: ScoredCollection) -> Ints:
     return np.arange(len(names)) if columns is None else columns
 
 
-def _run(name: str, setting: StudyInputs) -> Finding:
+def _run(name: str, study_inputs: StudyInputs) -> Finding:
     try:
-        return EXPERIMENTS[name].run(setting)
+        return EXPERIMENTS[name].run(study_inputs)
     except Skipped as reason:
         return Finding([str(reason)], skipped=True)
 

@@ -25,7 +25,7 @@ MAX_CONCEPTS = 2_000
 
 @dataclass(frozen=True, eq=False)
 class LabelledPictures:
-    """Pictures with some judgement: first those for training, then any for testing."""
+    """Pictures with some label: first those for training, then any for testing."""
 
     files: Sequence[MediaPath]
     concepts: tuple[str, ...]
@@ -70,11 +70,11 @@ def find_examples(
         report(f"left out {fault}")
     blank = np.broadcast_to(np.float32(0), (len(files), len(given.concepts)))
     folder = ScoreTable(ids_of(files), given.concepts, blank, source=str(images))
-    rows, values = _judged(given, folder, report)
+    rows, values = _labelled_rows(given, folder, report)
     training = len(rows)
     if test_labels is not None:
         tests = as_labels(test_labels, "test labels")
-        test_rows, test_values = _judged(tests, folder, report)
+        test_rows, test_values = _labelled_rows(tests, folder, report)
         if len(shared := np.intersect1d(rows, test_rows)):
             raise CotagError(
                 f"{tests.source} repeats training pictures: {some(folder.ids[shared])}"
@@ -85,7 +85,7 @@ def find_examples(
     )
 
 
-def _judged(
+def _labelled_rows(
     labels: LabelTable, folder: ScoreTable, report: Callable[[str], None]
 ) -> tuple[Ints, Floats]:
     if not labels.has_ids:

@@ -11,7 +11,7 @@ import numpy as np
 
 from cotag.arrays import Floats, Ints
 from cotag.context.method import make_method
-from cotag.detectors.classic.ensemble import fit_ensemble, rotate, score
+from cotag.detectors.classic.ensemble import cross_fit_halves, fit_ensemble, score
 from cotag.detectors.classic.features import FEATURES
 from cotag.errors import CotagError
 from cotag.learning.calibration import fit_calibration
@@ -101,11 +101,11 @@ def train(
 
     every_feature = study is not None
     features = {name: described.features[name] for name in FUSIONS[fusion]}
-    rotation = rotate(features, truth, every_feature=every_feature, progress=progress)
+    held_out = cross_fit_halves(features, truth, every_feature=every_feature, progress=progress)
     ensemble = fit_ensemble(features, truth, rows, every_feature, progress, "Training on all")
     progress("Fitting the refiner", 0, 1)
-    calibration = fit_calibration(rotation.decisions[0], truth)
-    raw = calibration(rotation.decisions[0])
+    calibration = fit_calibration(held_out.decisions[0], truth)
+    raw = calibration(held_out.decisions[0])
     refinement, refined = CalibratedRefiner.fit(refiner, raw, truth)
     progress("Fitting the refiner", 1, 1)
     save_model(
@@ -113,7 +113,7 @@ def train(
     )
 
     if study is not None:
-        decisions, parts = rotation.decisions, rotation.halves
+        decisions, parts = held_out.decisions, held_out.halves
         if len(examples.files) > len(rows):
             parts = rows, np.arange(len(rows), len(examples.files))
             tested = score(ensemble, features, parts[1], every_feature)

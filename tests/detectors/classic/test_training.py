@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from cotag.detectors.classic import ensemble, settings
-from cotag.detectors.classic.ensemble import rotate
+from cotag.detectors.classic.ensemble import cross_fit_halves
 from cotag.detectors.classic.search import TrialSVMs
 from cotag.learning.calibration import fit_calibration
 from cotag.learning.kernels import rbf_kernel
@@ -110,17 +110,17 @@ def test_rotation_cannot_learn_random_labels():
     features, labels = problem(600, strengths=(0, 0), concepts=6)
     memorised = scores(ensemble.fit_ensemble(features, labels, np.arange(600)), features)
     assert mean_average_precision(labels, memorised) > 0.7
-    held_out = rotate(features, labels).decisions[0]
+    held_out = cross_fit_halves(features, labels).decisions[0]
     assert average_precision(labels, held_out).mean() == pytest.approx(0.2, abs=0.03)
 
 
 def test_a_pictures_held_out_scores_ignore_its_own_half():
     features, labels = problem(200)
-    before = rotate(features, labels)
+    before = cross_fit_halves(features, labels)
     kept, *changed = before.halves[0]
     features["0"][changed] *= -1
     assert_allclose(
-        rotate(features, labels).decisions[:, kept], before.decisions[:, kept], atol=1e-5
+        cross_fit_halves(features, labels).decisions[:, kept], before.decisions[:, kept], atol=1e-5
     )
 
 

@@ -41,15 +41,15 @@ class Blend:
     @classmethod
     def learn(
         cls,
-        reading: ViewInputs,
+        inputs: ViewInputs,
         windows: list[Floats],
         labels: Floats,
         folds: Ints,
         graph: Floats | None,
     ) -> tuple["Blend", HeldOutOdds]:
         """The blend and its held-out log-odds. `windows` is empty, or the means for `REACHES`."""
-        plain = fit_weights([reading.base], labels, folds)
-        learned = learn_views(reading, labels, sigmoid(plain.held_out()), folds, graph)
+        plain = fit_weights([inputs.base], labels, folds)
+        learned = learn_views(inputs, labels, sigmoid(plain.held_out()), folds, graph)
         views, held_out = zip(*learned, strict=True)
         values, reaches = [*held_out, *windows], REACHES[: len(windows)]
         weighing = fit_weights(values, labels, folds)
@@ -68,9 +68,9 @@ class Blend:
         )
         return blend, HeldOutOdds(weighing.held_out(), _across_folds(weighing, plain, labels))
 
-    def log_odds(self, reading: ViewInputs, windows: list[Floats]) -> Floats:
+    def log_odds(self, inputs: ViewInputs, windows: list[Floats]) -> Floats:
         """Items × concepts, given the means for `reaches`."""
-        return weighted_sum([view.values(reading) for view in self.views] + windows, self.weights)
+        return weighted_sum([view.values(inputs) for view in self.views] + windows, self.weights)
 
 
 def _across_folds(blend: CrossFittedWeights, plain: CrossFittedWeights, labels: Floats) -> Floats:

@@ -71,9 +71,9 @@ class Auto:
             own = unlabelled.scale.standardised(around.scores)
             windows = [window_means(own, around, reach)[places] for reach in REACHES]
         items = around.take(places)
-        reading, folds = unlabelled.read(items), assign_folds(len(rows), FOLDS, items.groups)
-        blend, log_odds = Blend.learn(reading, windows, labels, folds, self._graph(table))
-        before, after = unlabelled.result(items, reading), probabilities(log_odds.within_folds)
+        inputs, folds = unlabelled.read(items), assign_folds(len(rows), FOLDS, items.groups)
+        blend, log_odds = Blend.learn(inputs, windows, labels, folds, self._graph(table))
+        before, after = unlabelled.result(items, inputs), probabilities(log_odds.within_folds)
         evidence = HeldOutEvidence(
             len(rows),
             int(np.count_nonzero((labels == 1).any(axis=0))),

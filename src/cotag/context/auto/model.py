@@ -123,10 +123,10 @@ class AutoModel:
 
         def fill(rows: slice) -> None:
             block = items.take(rows)
-            reading = self.unlabelled.read(block)
-            result = self.unlabelled.result(block, reading)
+            inputs = self.unlabelled.read(block)
+            result = self.unlabelled.result(block, inputs)
             if self.blend is not None:
-                log_odds = self.blend.log_odds(reading, [window[rows] for window in windows])
+                log_odds = self.blend.log_odds(inputs, [window[rows] for window in windows])
                 result = self.merged(log_odds, result)
             refined[rows] = result
 

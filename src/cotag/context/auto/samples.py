@@ -32,15 +32,15 @@ def window_means(values: Floats, items: Items, reach: int) -> Floats:
     """
     if not has_neighbours(items):
         return values
-    timeline = TimeOrder.of(items, reach)
+    by_time = TimeOrder.of(items, reach)
     groups = np.zeros(len(values)) if items.groups is None else items.groups
-    in_order = groups[timeline.order]
-    first = np.maximum(timeline.places - reach, in_order.searchsorted(groups))
-    end = np.minimum(timeline.places + reach + 1, in_order.searchsorted(groups, "right"))
+    in_order = groups[by_time.order]
+    first = np.maximum(by_time.places - reach, in_order.searchsorted(groups))
+    end = np.minimum(by_time.places + reach + 1, in_order.searchsorted(groups, "right"))
     means = np.empty_like(values)
     for columns in row_blocks(values.shape[1], COLUMNS_AT_ONCE):
         sums = np.cumulative_sum(
-            values[timeline.order, columns], axis=0, dtype=np.float64, include_initial=True
+            values[by_time.order, columns], axis=0, dtype=np.float64, include_initial=True
         )
         means[:, columns] = (sums[end] - sums[first]) / (end - first)[:, None]
     return means

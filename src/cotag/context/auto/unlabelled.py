@@ -64,13 +64,13 @@ class UnlabelledModel:
         base = own if self.self_trained is None else self.self_trained.apply(own, embeddings)
         return ViewInputs(own, base if self.links is None else base + base @ self.links, embeddings)
 
-    def result(self, items: Items, reading: ViewInputs) -> Floats:
+    def result(self, items: Items, inputs: ViewInputs) -> Floats:
         """Scores of the kind the detector gave."""
         if self.self_trained is not None:
-            return self.scale.restored(reading.base)
+            return self.scale.restored(inputs.base)
         if self.links is None:
             return items.scores
-        return np.where(self.links.any(axis=0), self.scale.restored(reading.base), items.scores)
+        return np.where(self.links.any(axis=0), self.scale.restored(inputs.base), items.scores)
 
     def _embeddings(self, items: Items) -> Floats | None:
         if self.embedding_mean is None:

@@ -23,11 +23,11 @@ SCORE_SHRINKAGE, EMBEDDING_SHRINKAGE = 1.0, 3.0
 SCORE_LENGTH, PEAK_LENGTH, EMBEDDING_LENGTH = 0.85, 0.7, 0.7
 """Of the kernel's features; shorter ones make it broader."""
 
-PLAIN: dict[str, Callable[[ViewInputs], Floats]] = {
-    "result without labels": lambda reading: reading.base,
-    "own score": lambda reading: reading.own,
-    "standardised row": lambda reading: standardise_rows(reading.own),
-    "log-softmax": lambda reading: log_softmax_rows(reading.own) + log(reading.own.shape[1]),
+FIXED_VIEWS: dict[str, Callable[[ViewInputs], Floats]] = {
+    "result without labels": lambda inputs: inputs.base,
+    "own score": lambda inputs: inputs.own,
+    "standardised row": lambda inputs: standardise_rows(inputs.own),
+    "log-softmax": lambda inputs: log_softmax_rows(inputs.own) + log(inputs.own.shape[1]),
 }
 
 
@@ -46,7 +46,7 @@ class BlendView(Protocol):
     @property
     def name(self) -> str: ...
 
-    def values(self, reading: ViewInputs) -> Floats:
+    def values(self, inputs: ViewInputs) -> Floats:
         """Items × concepts."""
 
 
@@ -56,8 +56,8 @@ class FixedView:
 
     name: str
 
-    def values(self, reading: ViewInputs) -> Floats:
-        return PLAIN[self.name](reading)
+    def values(self, inputs: ViewInputs) -> Floats:
+        return FIXED_VIEWS[self.name](inputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +67,8 @@ class GraphView:
     name: str
     links: Floats
 
-    def values(self, reading: ViewInputs) -> Floats:
-        return reading.base @ self.links
+    def values(self, inputs: ViewInputs) -> Floats:
+        return inputs.base @ self.links
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,22 +79,22 @@ class FeatureSpace:
     whitening: Floats
 
     @classmethod
-    def learn(cls, reading: ViewInputs, *, of_embeddings: bool) -> "FeatureSpace":
-        vectors = _vectors(reading, of_embeddings)
+    def learn(cls, inputs: ViewInputs, *, of_embeddings: bool) -> "FeatureSpace":
+        vectors = _vectors(inputs, of_embeddings)
         matrix = whitening(vectors, EMBEDDING_SHRINKAGE if of_embeddings else SCORE_SHRINKAGE)
         length = np.sqrt(np.mean(np.square(vectors @ matrix).sum(axis=1))) or 1
         return cls(of_embeddings, matrix / length)
 
-    def linear(self, reading: ViewInputs) -> Floats:
-        vectors = _vectors(reading, self.of_embeddings)
+    def linear(self, inputs: ViewInputs) -> Floats:
+        vectors = _vectors(inputs, self.of_embeddings)
         return vectors if self.of_embeddings else vectors / vectors.shape[1] ** 0.5
 
-    def radial(self, reading: ViewInputs) -> Floats:
-        white = _vectors(reading, self.of_embeddings) @ self.whitening
+    def radial(self, inputs: ViewInputs) -> Floats:
+        white = _vectors(inputs, self.of_embeddings) @ self.whitening
         if self.of_embeddings:
             return EMBEDDING_LENGTH * unit_rows(white)
         # Items are alike if the same few concepts stand out, whatever the others score.
-        peaks = unit_rows(np.maximum(standardise_rows(reading.own), 0) ** 2)
+        peaks = unit_rows(np.maximum(standardise_rows(inputs.own), 0) ** 2)
         return np.hstack([SCORE_LENGTH * white, PEAK_LENGTH * peaks])
 
 
@@ -104,8 +104,8 @@ class RidgeView:
     space: FeatureSpace
     weights: Floats
 
-    def values(self, reading: ViewInputs) -> Floats:
-        return self.space.linear(reading) @ self.weights
+    def values(self, inputs: ViewInputs) -> Floats:
+        return self.space.linear(inputs) @ self.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,31 +115,31 @@ class KernelView:
     zoom: float
     ridge: KernelRidge
 
-    def values(self, reading: ViewInputs) -> Floats:
-        return self.ridge.predict(self.zoom * self.space.radial(reading))
+    def values(self, inputs: ViewInputs) -> Floats:
+        return self.ridge.predict(self.zoom * self.space.radial(inputs))
 
 
 def learn_views(
-    reading: ViewInputs, labels: Floats, expected: Floats, folds: Ints, graph: Floats | None
+    inputs: ViewInputs, labels: Floats, expected: Floats, folds: Ints, graph: Floats | None
 ) -> Iterator[tuple[BlendView, Floats]]:
     """Each view with its held-out values; the first is the result without labels.
 
     `expected` is that result as held-out probabilities.
     """
-    fixed: list[BlendView] = [FixedView(name) for name in PLAIN]
-    if reading.base is reading.own:
+    fixed: list[BlendView] = [FixedView(name) for name in FIXED_VIEWS]
+    if inputs.base is inputs.own:
         del fixed[0]
     if graph is not None:
         fixed.append(GraphView("given graph", links_of(graph)))
     for view in fixed:
-        yield view, view.values(reading)
-    learner = _ViewTargets.of(reading, labels, expected, folds)
-    yield GraphView("graph of the labels", learner.links), learner.diffused(reading.base)
-    scores = FeatureSpace.learn(reading, of_embeddings=False)
-    yield from learner.ridges("scores", scores)
-    yield learner.radial("scores", scores, BROAD, learner.errors)
-    if reading.embeddings is not None:
-        yield from learner.ridges("embeddings", FeatureSpace.learn(reading, of_embeddings=True))
+        yield view, view.values(inputs)
+    targets = _ViewTargets.of(inputs, labels, expected, folds)
+    yield GraphView("graph of the labels", targets.links), targets.diffused(inputs.base)
+    scores = FeatureSpace.learn(inputs, of_embeddings=False)
+    yield from targets.ridges("scores", scores)
+    yield targets.radial("scores", scores, BROAD, targets.errors)
+    if inputs.embeddings is not None:
+        yield from targets.ridges("embeddings", FeatureSpace.learn(inputs, of_embeddings=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +150,7 @@ class _ViewTargets:
     the `errors` of the result without labels.
     """
 
-    reading: ViewInputs
+    inputs: ViewInputs
     folds: Ints
     examples: Floats
     errors: Floats
@@ -159,7 +159,7 @@ class _ViewTargets:
 
     @classmethod
     def of(
-        cls, reading: ViewInputs, labels: Floats, expected: Floats, folds: Ints
+        cls, inputs: ViewInputs, labels: Floats, expected: Floats, folds: Ints
     ) -> "_ViewTargets":
         def links(known: Floats) -> Floats:
             return links_of(np.maximum(label_correlation(known), 0))
@@ -167,7 +167,7 @@ class _ViewTargets:
         rate = np.sum(labels == 1, axis=0) / np.maximum(np.sum(~np.isnan(labels), axis=0), 1)
         examples, errors = (_targets(labels, mean, rate) for mean in (rate, expected))
         by_fold = [links(labels[folds != fold]) for fold in np.unique(folds)]
-        return cls(reading, folds, examples, errors, links(labels), by_fold)
+        return cls(inputs, folds, examples, errors, links(labels), by_fold)
 
     def diffused(self, values: Floats) -> Floats:
         held_out = np.empty_like(values)
@@ -176,7 +176,7 @@ class _ViewTargets:
         return held_out
 
     def ridges(self, on: str, space: FeatureSpace) -> Iterator[tuple[BlendView, Floats]]:
-        features = space.linear(self.reading)
+        features = space.linear(self.inputs)
         weights, held_out = fit_ridge(features, self.errors, self.folds, LINEAR_PENALTY)
         yield RidgeView(f"ridge on {on}", space, weights), held_out
         # What mends one concept tends to mend those that come with it.
@@ -187,7 +187,7 @@ class _ViewTargets:
     def radial(
         self, on: str, space: FeatureSpace, kernel: _KernelSettings, targets: Floats
     ) -> tuple[BlendView, Floats]:
-        features = kernel.zoom * space.radial(self.reading)
+        features = kernel.zoom * space.radial(self.inputs)
         ridge, held_out = fit_kernel_ridge(
             features, targets, self.folds, kernel.penalty, kernel.most_rows
         )
@@ -201,5 +201,5 @@ def _targets(labels: Floats, expected: Floats, rate: Floats) -> Floats:
     return np.nan_to_num(scale.astype(np.float32) * (labels - expected.astype(np.float32)))
 
 
-def _vectors(reading: ViewInputs, of_embeddings: bool) -> Floats:
-    return reading.embeddings if of_embeddings and reading.embeddings is not None else reading.own
+def _vectors(inputs: ViewInputs, of_embeddings: bool) -> Floats:
+    return inputs.embeddings if of_embeddings and inputs.embeddings is not None else inputs.own

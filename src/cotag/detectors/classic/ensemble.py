@@ -178,7 +178,7 @@ class HeldOutDecisions:
     """As `score` gives them, for all rows."""
 
 
-def rotate(
+def cross_fit_halves(
     features: Features, labels: Floats, *, every_feature: bool = False, progress: Progress = silent
 ) -> HeldOutDecisions:
     """Score each half by detectors whose weights and settings come from the other half alone."""

@@ -80,13 +80,13 @@ def _roots(values: Floats, power: float) -> Floats:
 
 def halves(labels: Floats) -> tuple[Ints, Ints]:
     """Two sets of rows that share each concept's positives, the rarest most evenly."""
-    order = np.argsort(_rarest_judgement(labels), kind="stable")
+    order = np.argsort(_rarest_label(labels), kind="stable")
     return np.sort(order[::2]), np.sort(order[1::2])
 
 
 def shared_pool(labels: Floats, size: int) -> Ints:
     """At most `size` rows, taken from all concepts in turn, so that rare ones lose nothing."""
-    groups = _rarest_judgement(labels)
+    groups = _rarest_label(labels)
     order = np.argsort(groups, kind="stable")
     turn = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
     return np.sort(order[np.argsort(turn, kind="stable")[:size]])
@@ -99,9 +99,9 @@ def downsample(labels: Floats) -> Floats:
     return np.where(negative & (negative.cumsum(axis=0) > allowed), np.nan, labels)
 
 
-def _rarest_judgement(labels: Floats) -> Ints:
+def _rarest_label(labels: Floats) -> Ints:
     """For each row, the number of its least common (concept, label) pair."""
-    judgements = np.hstack([labels == 1, labels == 0])
-    by_rarity = np.argsort(judgements.sum(axis=0), kind="stable")
-    rarest: Ints = judgements[:, by_rarity].argmax(axis=1)
+    pairs = np.hstack([labels == 1, labels == 0])
+    by_rarity = np.argsort(pairs.sum(axis=0), kind="stable")
+    rarest: Ints = pairs[:, by_rarity].argmax(axis=1)
     return rarest

@@ -31,9 +31,9 @@ def negative_graph(study: StudyInputs) -> Finding:
 def score_graph(study: StudyInputs) -> Finding:
     """SD and DASD on a graph from scores and, if there is a train half, on one from its labels."""
     train, test = study.collection.train_half, study.collection.test
-    teachers = {"from scores": None} | ({} if train is None else {"from labels": train})
-    jobs = list(product(DIFFUSIONS, teachers))
-    ap = study.each(lambda job: test.refined_ap(job[0], teachers[job[1]]), jobs)
+    sources = {"from scores": None} | ({} if train is None else {"from labels": train})
+    jobs = list(product(DIFFUSIONS, sources))
+    ap = study.each(lambda job: test.refined_ap(job[0], sources[job[1]]), jobs)
     table = study.gains(test.ap, ap, "graph")
     unlabelled = ap["sd", "from scores"]
     summary = f"SD on a graph from scores gives {in_words(study.compare(test.ap, unlabelled))}."
@@ -55,10 +55,10 @@ def other_graph(study: StudyInputs) -> Finding:
     unseen = np.flatnonzero(id_positions(other.train.scores.ids, test.scores.ids) == ABSENT)
     if not len(unseen):
         raise Skipped(f"Every train item of {other.name} has the id of a test item here.")
-    teachers = {"other": other.train.take(unseen).select(theirs[shared])}
+    sources = {"other": other.train.take(unseen).select(theirs[shared])}
     if collection.train_half is not None:
-        teachers["own"] = collection.train.select(shared)
-    graphs = {name: concept_graph(labels=h.label_table).weights for name, h in teachers.items()}
+        sources["own"] = collection.train.select(shared)
+    graphs = {name: concept_graph(labels=h.label_table).weights for name, h in sources.items()}
     jobs = list(product(DIFFUSIONS, graphs))
     ap = study.each(lambda job: test.refined_ap(job[0], graph=graphs[job[1]]), jobs)
     table = study.gains(test.ap, ap, "graph")
