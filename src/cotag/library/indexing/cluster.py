@@ -157,10 +157,8 @@ class ClusterWorkers:
             self._gathered = {}
         try:
             if files:
-                work, killed = (
-                    partial(_analyse, *self._choice, files),
-                    [Failure(KILLED)] * len(files),
-                )
+                work = partial(_analyse, *self._choice, files)
+                killed = [Failure(KILLED)] * len(files)
                 self._scheduler.start(work, futures, lambda outcomes: outcomes or killed)
         except CotagError as error:
             for future in futures:

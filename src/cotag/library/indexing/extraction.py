@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 from cotag.errors import CotagError
 from cotag.extractors.decoders import DecoderError
 from cotag.extractors.protocol import Checkpoint, PortableExtractor, SourceFile
-from cotag.library.indexing.tracker import Tracker
+from cotag.library.indexing.tracker import ProgressTracker
 from cotag.library.indexing.workers import Readers, in_order
 from cotag.library.records import IndexReport, Problem
 from cotag.library.store import extractions, files, items
@@ -133,7 +133,9 @@ class _Run:
         progress: Progress,
     ) -> None:
         self._store, self._stage, self._tasks, self._report = store, stage, tasks, report
-        self._tracker = Tracker(store, stage.title, [task.file.media for task in tasks], progress)
+        self._tracker = ProgressTracker(
+            store, stage.title, [task.file.media for task in tasks], progress
+        )
         self._checkpoints = queue.SimpleQueue[tuple[_Task, Checkpoint[Any]]]()
         self._covered = {task.number: task.file.resume_at for task in tasks if task.file.resume_at}
         self._finished = set[int]()

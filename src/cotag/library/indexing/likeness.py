@@ -14,7 +14,7 @@ from cotag.extractors.pictures.evidence import Analysis, Item
 from cotag.library.store import items
 from cotag.library.store.database import Store
 from cotag.library.store.settings import MODEL
-from cotag.library.store.succession import Span
+from cotag.library.store.succession import TimeRange
 
 SIDE = 32
 IDENTICAL_LEVELS = 8
@@ -27,7 +27,7 @@ SAME_TIME = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class FilePictures:
     """A file's items with their embeddings. A sound has none; a trained model's are left out."""
 
     items: list[Item]
@@ -75,15 +75,17 @@ def identical(first: Floats, second: Floats) -> bool:
     return any(abs(each - second).max() <= IDENTICAL_LEVELS for each in orientations(first))
 
 
-def alike(old: Look, new: Look) -> Mask:
+def alike(old: FilePictures, new: FilePictures) -> Mask:
     """Old items × new items: whether one could be an edit or another moment of the other."""
     flat = _unit(new.miniatures, centred=True)
     turned = (_unit(each, centred=True) @ flat.T for each in orientations(old.miniatures))
     similar: Mask = np.max(list(turned), axis=0) >= EDITED_CORRELATION
     if old.vectors and new.vectors and len(old.vectors[0]) == len(new.vectors[0]):
         first, second = (
-            _unit(np.array([np.frombuffer(vector, "<f2") for vector in look.vectors], np.float32))
-            for look in (old, new)
+            _unit(
+                np.array([np.frombuffer(vector, "<f2") for vector in pictures.vectors], np.float32)
+            )
+            for pictures in (old, new)
         )
         similar |= first @ second.T >= min(EDITED_COSINE[old.kind], EDITED_COSINE[new.kind])
     return similar
@@ -93,13 +95,13 @@ def alike(old: Look, new: Look) -> Mask:
 class Alignment:
     """What an edit left of a file: its `kept` items now come `shift` seconds earlier."""
 
-    old: Look
+    old: FilePictures
     length: float
     shift: float
     kept: Mask
 
     @classmethod
-    def of(cls, old: Look, new: Look) -> Self:
+    def of(cls, old: FilePictures, new: FilePictures) -> Self:
         similar = alike(old, new) & (old.kind == new.kind)
         (starts, ends), (new_starts, new_ends) = old.times, new.times
 
@@ -126,11 +128,11 @@ class Alignment:
             kept[remaining] |= cut[remaining]
         return cls(old, float(new_ends[-1]), shift, kept)
 
-    def follow(self, span: Span) -> Span | None:
-        """Where a span of the old file lies in the new one, if most of what is left is kept."""
-        start, end = span
+    def follow(self, times: TimeRange) -> TimeRange | None:
+        """Where a range of time of the old file lies in the new one, if most of what is left is kept."""
+        start, end = times
         if start is None or end is None:
-            return span if self.kept.all() else None
+            return times if self.kept.all() else None
         start, end = max(start, self.shift), min(end, self.shift + self.length)
         starts, ends = self.old.times
         seconds = np.maximum(np.minimum(ends, end) - np.maximum(starts, start), 0)

@@ -20,7 +20,7 @@ from cotag.library.indexing import companions, reembedding, writer
 from cotag.library.indexing.cluster import ClusterReaders, ClusterWorkers
 from cotag.library.indexing.extraction import Stage, run_stage, source_files
 from cotag.library.indexing.plan import Plan, make_plan
-from cotag.library.indexing.tracker import Tracker
+from cotag.library.indexing.tracker import ProgressTracker
 from cotag.library.indexing.workers import (
     LocalReaders,
     LocalWorkers,
@@ -98,7 +98,7 @@ class _NewFiles:
     """The files to decode, and those of the library that they may turn out to be."""
 
     plan: Plan
-    vanished: writer.Vanished
+    vanished: writer.VanishedFiles
 
     def record(self, store: Store, first: MediaPath, outcome: Outcome, report: IndexReport) -> None:
         copies = [first, *self.plan.new[first]]
@@ -147,16 +147,16 @@ def index_files(
             roots = [canonical(path) for path in (known if paths is None else paths)]
             machines = _Machines(device, scheduler, progress, spares)
             found = _walk(store, roots, exclude)
-            belonging = find_companions(found.files)
-            unread = companions.settled(store, belonging)
+            found_companions = find_companions(found.files)
+            unread = companions.not_to_read(store, found_companions)
             plan = make_plan(store, [m for m in found.files if m not in unread], progress)
             stranded = succession.stranded(store)
             _begin(store, roots, found, plan, report)
             if model is not None or plan.new or reembedding.is_due(store):
-                vanished = writer.Vanished(store, partial(_not_found, store, roots, found))
+                vanished = writer.VanishedFiles(store, partial(_not_found, store, roots, found))
                 _add_pictures(store, machines, model, _NewFiles(plan, vanished), report, on_items)
             report.companions = len(unread)
-            companions.fold(store, belonging, set(plan.new), report)
+            companions.take_out(store, found_companions, set(plan.new), report)
             report.stranded = [each for each in succession.stranded(store) if each not in stranded]
             on_pictures(bool(report.usable or not roots))
             numbers = {n for root in roots for n in places.files_under(store, root) if stages}
@@ -242,7 +242,7 @@ def _add_new(
 ) -> None:
     # Photos are quick, so they do not queue behind a long video.
     queue = sorted(new.plan.new, key=lambda media: media.kind != "photo")
-    tracker = Tracker(store, "Indexing", queue, progress)
+    tracker = ProgressTracker(store, "Indexing", queue, progress)
     announced, due, written = 0, 0.0, set[MediaPath]()
 
     def write(outcomes: list[tuple[MediaPath, Outcome]]) -> None:

@@ -63,11 +63,11 @@ class _Contents:
 
     def match(self, media: MediaPath) -> int | MediaPath:
         """The number of the library's file with this content, or else the first file met."""
-        outline = sketch(media.path, media.size)
-        for number, mark in with_sketch(self._store, outline).items():
-            if self._has_moved(number, media) or mark == self._fingerprint(media.path):
+        own_sketch = sketch(media.path, media.size)
+        for number, known in with_sketch(self._store, own_sketch).items():
+            if self._has_moved(number, media) or known == self._fingerprint(media.path):
                 return number
-        first = self._by_sketch.setdefault(outline, media)
+        first = self._by_sketch.setdefault(own_sketch, media)
         if first is media:
             return first
         self._by_fingerprint.setdefault(self._fingerprint(first.path), first)

@@ -12,7 +12,7 @@ import numpy as np
 
 from cotag.extractors.pictures.evidence import EXTRACTOR, VERSION, Analysis, ModelInfo, Outcome
 from cotag.library.indexing.extraction import readable
-from cotag.library.indexing.tracker import Tracker
+from cotag.library.indexing.tracker import ProgressTracker
 from cotag.library.indexing.workers import Workers, analyse_in_order
 from cotag.library.store import extractions, items
 from cotag.library.store.database import Store
@@ -65,7 +65,7 @@ def _outdated(store: Store) -> list[int]:
 
 def _stage_files(store: Store, workers: Workers, files: Sequence[int], progress: Progress) -> None:
     numbers = {media: number for number, media in readable(store, files).items()}
-    tracker = Tracker(store, "Embedding again", numbers, progress)
+    tracker = ProgressTracker(store, "Embedding again", numbers, progress)
 
     def stage(outcomes: list[tuple[MediaPath, Outcome]]) -> None:
         if outcomes:

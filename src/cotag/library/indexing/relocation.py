@@ -48,8 +48,8 @@ def _holds(store: Store, path: Path, number: int, size: int) -> bool:
     """Whether the file of this number and size lies at a path."""
     if path.stat().st_size != size:
         return False
-    mark = files.with_sketch(store, sketch(path, size)).get(number)
-    return bool(mark) and (sketch_suffices(path, size) or fingerprint(path) == mark)
+    content = files.with_sketch(store, sketch(path, size)).get(number)
+    return bool(content) and (sketch_suffices(path, size) or fingerprint(path) == content)
 
 
 def _known(store: Store, path: str | os.PathLike[str]) -> Path:

@@ -18,7 +18,7 @@ def _work(media: MediaPath) -> float:
     return 1 if media.kind == "photo" else media.size / 1e6
 
 
-class Tracker:
+class ProgressTracker:
     """Counts photos, and megabytes of video, under the name of a task such as "Indexing"."""
 
     def __init__(

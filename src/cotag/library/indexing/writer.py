@@ -17,7 +17,7 @@ from cotag.extractors.pictures.evidence import EXTRACTOR, VERSION, Analysis
 from cotag.library.indexing.likeness import (
     IDENTICAL_LEVELS,
     Alignment,
-    Look,
+    FilePictures,
     identical,
     miniature,
 )
@@ -29,7 +29,7 @@ from cotag.media.walk import MediaPath
 from cotag.names import as_utf8
 
 
-class Vanished:
+class VanishedFiles:
     """Those of some files that are gone from a disk that is there. They may have been renamed."""
 
     def __init__(self, store: Store, candidates: Callable[[], Iterable[int]]) -> None:
@@ -39,13 +39,13 @@ class Vanished:
         """The one that begins with the same picture as a new file and agrees with it throughout."""
         if not self._firsts:
             return None
-        new = Look.found(self._store, analysis)
+        new = FilePictures.found(self._store, analysis)
         first, numbers = new.miniatures[0], list(self._firsts)
         distances = abs(self._colours - first.mean(axis=(0, 1))).max(axis=1)
         for near in np.argsort(distances)[: (distances <= IDENTICAL_LEVELS / 4).sum()]:
             number = numbers[int(near)]
             if identical(self._firsts[number], first) and files.kinds(self._store, [number]):
-                alignment = Alignment.of(Look.stored(self._store, number), new)
+                alignment = Alignment.of(FilePictures.stored(self._store, number), new)
                 if alignment.follow((new.items[0].start, new.items[-1].end)):
                     return number
         return None
@@ -67,7 +67,10 @@ class Vanished:
 
 
 def add_file(
-    store: Store, copies: Sequence[MediaPath], analysis: Analysis, vanished: Vanished | None = None
+    store: Store,
+    copies: Sequence[MediaPath],
+    analysis: Analysis,
+    vanished: VanishedFiles | None = None,
 ) -> None:
     """Store a file, found at one or more paths, with all its items.
 
@@ -75,8 +78,8 @@ def add_file(
     it takes their ids, and their labels and list entries wherever it still shows the same.
     """
     with store.writing():
-        mark = analysis.description.fingerprint
-        if known := files.number_of(store, mark):
+        content = analysis.description.fingerprint
+        if known := files.number_of(store, content):
             add_places(store, dict.fromkeys(copies, known))
             return
         formers = places.vacate(store, [os.fsencode(media.path) for media in copies])
@@ -85,7 +88,7 @@ def add_file(
             formers = places.vacate(store, [place.path for place in gone])
         own_ids = [files.id_of_copy(store, number, place) for place, number in formers]
         for place, number in formers:
-            _succeed(store, number, place, mark, lambda: Look.found(store, analysis))
+            _succeed(store, number, place, content, lambda: FilePictures.found(store, analysis))
         id = own_ids[0] if own_ids else _free_id(store, copies[0])
         files.free_id(store, id)
         number = files.insert(store, id, analysis.description)
@@ -116,22 +119,30 @@ def add_places(store: Store, numbers: Mapping[MediaPath, int]) -> None:
         _occupy(store, numbers, spare, ids)
         for place, number in displaced:
             heir = arrived[place.path]
-            if not places.places_of(store, [number]) and (mark := files.fingerprint(store, heir)):
-                _succeed(store, number, place, mark, functools.partial(Look.stored, store, heir))
+            if not places.places_of(store, [number]) and (
+                content := files.fingerprint(store, heir)
+            ):
+                _succeed(
+                    store,
+                    number,
+                    place,
+                    content,
+                    functools.partial(FilePictures.stored, store, heir),
+                )
 
 
 def _succeed(
-    store: Store, former: int, place: Place, successor: str, look: Callable[[], Look]
+    store: Store, former: int, place: Place, successor: str, pictures: Callable[[], FilePictures]
 ) -> None:
-    """Hand on what follows from a file that left a place, and drop it if it has no other."""
-    mark, remains = files.fingerprint(store, former), bool(places.places_of(store, [former]))
-    if mark and succession.is_referred_to(store, mark):
-        alignment = Alignment.of(Look.stored(store, former), look())
+    """Hand on the labels and entries of a file that left a place. Drop it if it has no other."""
+    content, remains = files.fingerprint(store, former), bool(places.places_of(store, [former]))
+    if content and succession.is_referred_to(store, content):
+        alignment = Alignment.of(FilePictures.stored(store, former), pictures())
         succession.hand_on(
-            store, mark, successor, alignment.follow, alignment.shift, keep_labels=remains
+            store, content, successor, alignment.follow, alignment.shift, keep_labels=remains
         )
         if not remains:
-            succession.note_replaced(store, mark, Path(os.fsdecode(place.path)))
+            succession.note_replaced(store, content, Path(os.fsdecode(place.path)))
     files.drop_placeless(store, [former])
 
 

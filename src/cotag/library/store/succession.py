@@ -8,16 +8,16 @@ from cotag.library.records import Stranded
 from cotag.library.store.database import Store
 from cotag.library.store.settings import Revision
 
-Span = tuple[float | None, float | None]
+TimeRange = tuple[float | None, float | None]
 """A start and an end in seconds, which are None for a photo."""
 
 
-def is_referred_to(store: Store, fingerprint: str) -> bool:
+def is_referred_to(store: Store, fingerprint: str | None) -> bool:
     """Whether any label or list entry is tied to this content."""
     either = " UNION ALL ".join(
-        f"SELECT 1 FROM {table} WHERE fingerprint = :mark" for table in ("labels", "collected")
+        f"SELECT 1 FROM {table} WHERE fingerprint = :content" for table in ("labels", "collected")
     )
-    return bool(store.select(f"{either} LIMIT 1", {"mark": fingerprint}))
+    return bool(store.select(f"{either} LIMIT 1", {"content": fingerprint}))
 
 
 def referred_files(store: Store) -> list[int]:
@@ -32,12 +32,12 @@ def hand_on(
     store: Store,
     former: str,
     successor: str,
-    follow: Callable[[Span], Span | None],
+    follow: Callable[[TimeRange], TimeRange | None],
     shift: float,
     *,
     keep_labels: bool,
 ) -> None:
-    """Tie to the successor all that `follow` gives a new span, which lies `shift` seconds earlier.
+    """Tie to the successor all that `follow` gives a new range of time, which lies `shift` seconds earlier.
 
     With `keep_labels`, the former content has its labels too, for a copy of it that remains.
     """
@@ -45,13 +45,13 @@ def hand_on(
         for table in ("labels", "collected"):
             query = f"SELECT rowid, start, end FROM {table} WHERE fingerprint = ? ORDER BY rowid"
             for row, start, end in store.select(query, (former,)):
-                if span := follow((start, end)):
+                if times := follow((start, end)):
                     if keep_labels and table == "labels":
                         copy = "INSERT INTO labels SELECT * FROM labels WHERE rowid = ?"
                         ((row,),) = store.change(f"{copy} RETURNING rowid", (row,))
                     store.change(
                         f"UPDATE {table} SET fingerprint = ?, start = ?, end = ? WHERE rowid = ?",
-                        (successor, *span, row),
+                        (successor, *times, row),
                     )
                     if table == "collected":
                         moved = "UPDATE collected SET moment = moment - ? WHERE rowid = ?"
