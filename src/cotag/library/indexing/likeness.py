@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from cotag.arrays import Floats, Mask
+from cotag.context.auto.columns import unit_rows
 from cotag.extractors.pictures.evidence import Analysis, Item
 from cotag.library.store import items
 from cotag.library.store.database import Store
@@ -49,6 +50,11 @@ class FilePictures:
         return np.stack([miniature(item.thumbnail) for item in self.items])
 
     @cached_property
+    def unit_vectors(self) -> Floats:
+        """Items × dimensions."""
+        return unit_rows(np.array([np.frombuffer(v, "<f2") for v in self.vectors], np.float32))
+
+    @cached_property
     def times(self) -> Floats:
         """The starts and the ends of the items; a photo lasts from 0 to 1."""
         return np.array([(item.start or 0, item.end or 1) for item in self.items], float).T
@@ -77,17 +83,12 @@ def identical(first: Floats, second: Floats) -> bool:
 
 def alike(old: FilePictures, new: FilePictures) -> Mask:
     """Old items × new items: whether one could be an edit or another moment of the other."""
-    flat = _unit(new.miniatures, centred=True)
-    turned = (_unit(each, centred=True) @ flat.T for each in orientations(old.miniatures))
+    flat = _patterns(new.miniatures)
+    turned = (_patterns(each) @ flat.T for each in orientations(old.miniatures))
     similar: Mask = np.max(list(turned), axis=0) >= EDITED_CORRELATION
     if old.vectors and new.vectors and len(old.vectors[0]) == len(new.vectors[0]):
-        first, second = (
-            _unit(
-                np.array([np.frombuffer(vector, "<f2") for vector in pictures.vectors], np.float32)
-            )
-            for pictures in (old, new)
-        )
-        similar |= first @ second.T >= min(EDITED_COSINE[old.kind], EDITED_COSINE[new.kind])
+        cosines = old.unit_vectors @ new.unit_vectors.T
+        similar |= cosines >= min(EDITED_COSINE[old.kind], EDITED_COSINE[new.kind])
     return similar
 
 
@@ -129,7 +130,7 @@ class Alignment:
         return cls(old, float(new_ends[-1]), shift, kept)
 
     def follow(self, times: TimeRange) -> TimeRange | None:
-        """Where a range of time of the old file lies in the new one, if most of what is left is kept."""
+        """Where a range of the old file lies in the new one, if most of what is left is kept."""
         start, end = times
         if start is None or end is None:
             return times if self.kept.all() else None
@@ -146,11 +147,9 @@ def _comparable(store: Store, vectors: list[bytes]) -> list[bytes]:
     return [] if model and model.lexicon else vectors
 
 
-def _unit(arrays: Floats, *, centred: bool = False) -> Floats:
-    rows = arrays.reshape(len(arrays), -1)
-    if centred:
-        # With its mean as one more value, a flat picture is like itself and no other.
-        means = rows.mean(axis=1, keepdims=True)
-        rows = np.hstack([rows - means, means - 127.5])
-    unit: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
-    return unit
+def _patterns(miniatures: Floats) -> Floats:
+    """A unit vector for each miniature, such that the product of two is their correlation."""
+    rows = miniatures.reshape(len(miniatures), -1)
+    means = rows.mean(axis=1, keepdims=True)
+    # With its mean as one more value, a flat picture is like itself and no other.
+    return unit_rows(np.hstack([rows - means, means - 127.5]))

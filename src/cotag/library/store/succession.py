@@ -37,7 +37,7 @@ def hand_on(
     *,
     keep_labels: bool,
 ) -> None:
-    """Tie to the successor all that `follow` gives a new range of time, which lies `shift` seconds earlier.
+    """Tie to the successor all that `follow` gives new times, which are `shift` seconds earlier.
 
     With `keep_labels`, the former content has its labels too, for a copy of it that remains.
     """
