@@ -2,8 +2,6 @@
 
 import json
 import os
-import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -15,18 +13,17 @@ from cotag.library.records import Facets
 from cotag.library.store.database import Store, as_list
 from cotag.library.store.labels import Stretch
 from cotag.library.store.settings import Revision
+from cotag.library.store.terms import terms_of
 from cotag.metadata.records import Keyword, Location, Metadata, SidecarTemplate
 
 
 def words(name: str) -> str:
     """A name as filters compare it: plain lower-case words, each followed by a space.
 
-    >>> words("The Île-de-France")
-    'ile de france '
+    >>> words("The Île-de-France"), words("Tromsø")
+    ('ile de france ', 'tromso ')
     """
-    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    found = "".join(f"{word} " for word in re.findall(r"\w+", "".join(letters).casefold()))
-    return found.removeprefix("the ")
+    return "".join(f"{word} " for word in terms_of(name)).removeprefix("the ")
 
 
 def save(store: Store, number: int, metadata: Metadata) -> None:
