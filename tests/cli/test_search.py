@@ -31,6 +31,8 @@ def library(photos, tmp_path):
 def test_three_photos_answer_what_they_show_and_nothing_else(cli, library, photos):
     (hit,) = json.loads(cli("search", "a rocket launch", *library, "--json").stdout)
     assert hit.pop("score") > 0.5
+    assert hit.pop("duplicates") == []
+    assert hit.pop("matched")[0]["source"] == "shows"
     assert hit == {"id": "rocket.jpg", "path": str(photos["rocket"]), "start": None, "end": None}
     assert [line.split()[1] for line in cli("search", "cat", *library).stdout.splitlines()] == [
         "cat.jpg"
@@ -47,7 +49,7 @@ def test_a_folder_of_cats_answers_cat(photos, tmp_path):
         ImageOps.crop(cat.rotate(turn - 12), 15 + turn).save(tmp_path / f"{turn}.jpg")
     with Library(tmp_path / "library") as library:
         library.index(tmp_path)
-        assert len(library.search("cat", top=None)) == 24
+        assert sum(1 + len(hit.duplicates) for hit in library.search("cat", top=None)) == 24
         assert library.search("airplane") == []
 
 

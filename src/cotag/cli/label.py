@@ -69,6 +69,7 @@ def print_report(report: "LabelReport", *, undone: bool = False) -> None:
     if report.concepts and report.concepts != report.new_concepts:
         more = len(report.concepts[NAMES_SHOWN:])
         names = ", ".join(report.concepts[:NAMES_SHOWN])
-        console.print_line(f"For: {names}" + (f" and {more:,} more" if more else ""))
+        tell = console.print_line if undone else console.say
+        tell(f"For: {names}" + (f" and {more:,} more" if more else ""))
     if report.new_concepts:
         console.print_line(f"{new} concepts: {', '.join(report.new_concepts)}")
