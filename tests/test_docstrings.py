@@ -1,12 +1,14 @@
 """The examples in docstrings run."""
 
 import doctest
+import shutil
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import cotag
+from cotag.detectors.zero_shot.photos import bundled_photos
 
 SOURCE = Path(cotag.__file__).parents[1]
 MODULES = sorted(
@@ -19,4 +21,9 @@ MODULES = sorted(
 @pytest.mark.parametrize("name", MODULES)
 def test_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert doctest.testmod(import_module(name)).failed == 0
+    with cotag.Library("my-library") as library:
+        if name == cotag.Library.__module__:
+            Path("archive").mkdir()
+            for photo in bundled_photos():
+                shutil.copy(photo, "archive")
+        assert doctest.testmod(import_module(name), extraglobs={"library": library}).failed == 0

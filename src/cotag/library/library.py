@@ -65,9 +65,22 @@ BATCH_ROWS = 8192
 
 
 class Library:
-    """An index of videos and photos, in a folder. Threads and processes may share it.
+    """An index of videos, photos and recordings, in a folder. Threads and processes may share it.
 
-    Without `create`, a folder that holds no library is an error.
+    Parameters
+    ----------
+    folder : path, optional
+        Default: `$COTAG_LIBRARY`, else your data folder.
+    create : bool
+        Make a library if the folder holds none. Otherwise that is an error.
+
+    Examples
+    --------
+    The examples of the methods go on from this one.
+
+    >>> library = Library("my-library")
+    >>> library.index("archive").usable
+    14
     """
 
     def __init__(
@@ -105,10 +118,35 @@ class Library:
     ) -> IndexReport:
         """Add new and changed media, and run the extractors that any file lacks.
 
-        Without `paths`, the folders that were indexed before are scanned again. The lexicon, graph
-        and model stay as they are unless given. `skip` names extractors to leave out this time.
-        `speech_model` is the hub name or folder of the Whisper that the library is to use.
-        `exclude` has patterns of files and folders to leave out, which each folder remembers.
+        The lexicon, the graph and both models stay as they are unless given.
+
+        Parameters
+        ----------
+        paths : path or paths, optional
+            Files and folders. Default: the folders that were indexed before.
+        lexicon : path or "built-in", optional
+            The concepts to tag, one a line.
+        graph : path or "none", optional
+            An edge list, by which related concepts raise and lower each other.
+        model : str, path or detector, optional
+            A hub name, a registered name, or a model's folder. Another model embeds all again.
+        device : "auto", "cpu" or "cuda"
+        scheduler : str, optional
+            The address of a Dask scheduler to send the files to.
+        skip : names
+            Extractors to leave out this time: speech, text, subtitles, metadata or names.
+        speech_model : str or path, optional
+            The hub name or folder of a Whisper.
+        exclude : patterns, optional
+            Files and folders to leave out, which each folder remembers.
+        progress : callable, optional
+            Told the stage, the work done and its total.
+
+        Examples
+        --------
+        >>> report = library.index("archive", skip=["speech", "text"])
+        >>> report.unchanged, report.problems
+        (14, [])
         """
         from cotag.library.indexing.pipeline import ScoreRefresher, index_files
         from cotag.library.indexing.stages import choose_speech_model, stages
@@ -148,11 +186,24 @@ class Library:
         return places.folders(self._store)
 
     def watch(self, folder: str | os.PathLike[str], watched: bool = True) -> None:
-        """Say whether a running `cotag serve` is to index a folder's new files by itself."""
+        """Say whether a running `cotag serve` is to index a folder's new files by itself.
+
+        Parameters
+        ----------
+        folder : path
+            A folder that was indexed.
+        watched : bool
+        """
         places.watch_folder(self._store, canonical(folder), watched)
 
     def remove(self, paths: Paths) -> int:
-        """Forget the files at or under some paths, but not their labels; return how many."""
+        """Forget the files at or under some paths, but not their labels; return how many.
+
+        Parameters
+        ----------
+        paths : path or paths
+            Files or folders, present or not.
+        """
         from cotag.library.indexing.relocation import remove
 
         removed = remove(self._store, _listed(paths))
@@ -160,7 +211,13 @@ class Library:
         return removed
 
     def relink(self, old: str | os.PathLike[str], new: str | os.PathLike[str]) -> int:
-        """Repoint the files under `old` to where they now lie under `new`; return how many."""
+        """Repoint the files under `old` to where they now lie under `new`; return how many.
+
+        Parameters
+        ----------
+        old, new : path
+            Where a folder was, and where it is now. Files of other content stay as they are.
+        """
         from cotag.library.indexing.relocation import relink
 
         return relink(self._store, old, new)
@@ -195,16 +252,36 @@ class Library:
         fold: bool = True,
         filters: Filters = NO_FILTERS,
     ) -> list[Hit]:
-        """Hits among pictures and words, best first.
+        """Hits among pictures and words, best first; none if the library has nothing that matches.
 
-        A query is a concept or free text, or several with AND, OR and NOT. `shows:`, `said:`,
-        `text:`, `name:`, `keyword:` and `place:` restrict a term to one source.
+        Parameters
+        ----------
+        query : str
+            A concept or free text, or several with AND, OR and NOT. `shows:`, `said:`, `text:`,
+            `name:`, `keyword:` and `place:` restrict a term to one source. An empty query lists
+            the library in order.
+        top : int or None
+            The most hits to return; None for all.
+        offset : int
+            The number of best hits to pass over.
+        like : path or str, optional
+            Rank by likeness to this picture, or to the item of this id if there is no such file.
+        like_item : str, optional
+            Rank by likeness to the item of this id.
+        all : bool
+            Rank every item, matching or not.
+        raw : bool
+            Rank by the model's own scores, without regions, context or labels.
+        fold : bool
+            Make one hit, with `duplicates`, of a burst or of near-duplicates, unless `all` is on.
+        filters : Filters
 
-        There are none if the library does not show what is asked for, unless `all` ranks every
-        item anyway. `like` and `like_item` rank by likeness to a picture file or to an item;
-        `like` takes an id too, if no file has that name.
-        `raw` ranks without context or labels. An empty query lists the library in order.
-        A burst or near-duplicate is one hit with `duplicates`, unless `all` is on or `fold` off.
+        Examples
+        --------
+        >>> [hit.id for hit in library.search("a rocket launch", top=1)]
+        ['rocket.jpg']
+        >>> library.search("a rocket launch", filters=Filters(kind="video"))
+        []
         """
         search = SearchRequest(query, like, like_item, filters, all=all, raw=raw, fold=fold)
         with self._snapshot() as snapshot:
@@ -240,7 +317,20 @@ class Library:
             return tagging.concept_graph(snapshot.scoring) if len(snapshot.catalogue) else []
 
     def item(self, id: str, *, raw: bool = False) -> TaggedItem:
-        """An item with its tags. With `raw`, the tags carry the detector's own scores."""
+        """An item with its tags.
+
+        Parameters
+        ----------
+        id : str
+            An item's id, such as `cat.jpg` or `clip.mp4#3`.
+        raw : bool
+            Give the tags and scores of the model alone.
+
+        Examples
+        --------
+        >>> "cat" in [tag.concept for tag in library.item("cat.jpg").tags]
+        True
+        """
         with self._snapshot() as snapshot:
             rows = snapshot.catalogue.rows_of([id])
             return tagging.tagged_items(snapshot, rows, raw=raw)[0]
@@ -248,7 +338,17 @@ class Library:
     def items(
         self, file: int | None = None, *, raw: bool = False, ids: Iterable[str] | None = None
     ) -> Iterator[TaggedItem]:
-        """The items with some ids, or else those of a file or of the library by file and time."""
+        """Items with their tags, by default all of them, by file and time.
+
+        Parameters
+        ----------
+        file : int, optional
+            Only those of the file with this `number`.
+        raw : bool
+            Give the tags and scores of the model alone.
+        ids : strs, optional
+            Only these, unless `file` is given.
+        """
         with self._snapshot() as snapshot:
             rows = (
                 snapshot.catalogue.rows_of(ids)
@@ -260,7 +360,15 @@ class Library:
     def score_tables(
         self, *, raw: bool = False, ids: Iterable[str] | None = None
     ) -> Iterator["ScoreTable"]:
-        """The scores of all concepts, for some items or all, a batch at a time."""
+        """The scores of all concepts, for some items or all, a batch at a time.
+
+        Parameters
+        ----------
+        raw : bool
+            Give the model's own logits, through the logistic function.
+        ids : strs, optional
+            Only these items.
+        """
         with self._snapshot() as snapshot:
             rows, concepts = snapshot.catalogue.rows_of(ids), snapshot.vocabulary.concepts
             rows = rows[snapshot.catalogue.census.live[rows]]
@@ -279,7 +387,13 @@ class Library:
         return files.copied(self._store)
 
     def metadata(self, file: int) -> Metadata:
-        """What a file and its sidecars said when it was last indexed."""
+        """What a file and its sidecars said when it was last indexed.
+
+        Parameters
+        ----------
+        file : int
+            A file's `number`, as in `hit.file.number`.
+        """
         return metadata.of_file(self._store, self.file(file).number)
 
     def sidecar_templates(self, files: Iterable[int]) -> dict[int, SidecarTemplate]:
@@ -292,9 +406,14 @@ class Library:
             return len(snapshot.catalogue)
 
     def transcript(self, file: int) -> list[Passage]:
-        """The sentences that are said in the file with this `number`, each with its timed words.
+        """The sentences that are said in a file, each with its timed words.
 
         Where the file has subtitles they stand for what Whisper heard.
+
+        Parameters
+        ----------
+        file : int
+            A file's `number`, as in `hit.file.number`.
         """
         return transcript(self._store, self.file(file).number)
 
@@ -305,19 +424,49 @@ class Library:
             return items.thumbnails(self._store, [row])[row]
 
     def strips(self, file: int, concepts: Sequence[str] | None = None) -> dict[str, list[float]]:
-        """Scores along a file's items: of some concepts, or of those most tagged in it."""
+        """For some concepts, the score of each of a file's items.
+
+        Parameters
+        ----------
+        file : int
+            A file's `number`, as in `hit.file.number`.
+        concepts : strs, optional
+            Default: those most tagged in the file.
+        """
         with self._snapshot() as snapshot:
             rows = snapshot.catalogue.rows_of_file(self.file(file).number)
             return tagging.strips(snapshot.scoring, rows, concepts)
 
     def explain(self, id: str, concept: str) -> Explanation:
-        """Which other concepts, and how far labels, raised or lowered an item's score."""
+        """Which other concepts, and how far labels, raised or lowered an item's score.
+
+        Parameters
+        ----------
+        id : str
+            An item's id, such as `cat.jpg` or `clip.mp4#3`.
+        concept : str
+            A concept or free text.
+
+        Examples
+        --------
+        >>> why = library.explain("coffee.jpg", "cup")
+        >>> why.score > 0.5, why.label
+        (True, None)
+        """
         with self._snapshot() as snapshot:
             row = items.row_of(self._store, id)
             return explaining.explain(snapshot.scoring, row, snapshot.scoring.term(concept))
 
     def review(self, concept: str | None = None, top: int = 20) -> list[tuple[str, Hit]]:
-        """Concepts with the items whose labels would teach the most."""
+        """Concepts with the items whose labels would teach the most.
+
+        Parameters
+        ----------
+        concept : str, optional
+            Ask about this one only.
+        top : int
+            The most questions to return.
+        """
         with self._snapshot() as snapshot:
             if not len(snapshot.catalogue) or top < 1:
                 return []
@@ -333,18 +482,39 @@ class Library:
         start: float | None = None,
         end: float | None = None,
     ) -> LabelReport:
-        """Say whether a hit shows a concept or answers a search; None withdraws the label.
+        """Say whether a hit shows a concept or answers a search.
 
-        With `start` and `end`, the answer is for all items in that range. Without them, a no to
-        the id of a hit that joins several parts covers them all. Words that name no concept
-        correct that search, and tag nothing.
+        Parameters
+        ----------
+        id : str
+            An item's id, such as `cat.jpg` or `clip.mp4#3`.
+        concept : str
+            Words that name no concept correct that search, and tag nothing.
+        value : bool or None
+            None withdraws the label.
+        start, end : float, optional
+            Judge all items in this range of seconds. Without them, a no to the id of a hit that
+            joins several parts covers them all.
+
+        Examples
+        --------
+        >>> library.judge("grass.jpg", "cat", False).no
+        1
         """
         return self.judge_all([(id, start, end)], concept, value)
 
     def judge_all(
         self, hits: Iterable[judging.Judged], concept: str, value: bool | None
     ) -> LabelReport:
-        """Give several hits, each an id with a start and an end, one answer in one batch."""
+        """Give several hits one answer, which one `undo` takes back.
+
+        Parameters
+        ----------
+        hits : tuples
+            Each an id, a start and an end; the last two may be None.
+        concept, value
+            As for `judge`.
+        """
         with self._snapshot() as snapshot:
             each = (judging.judged_stretches(snapshot, hit, concept, value) for hit in hits)
             stretches = list(dict.fromkeys(chain.from_iterable(each)))
@@ -356,15 +526,29 @@ class Library:
             return judging.labelled(snapshot, concept)
 
     def teach(self, name: str, examples: Iterable[str] = ()) -> LabelReport:
-        """Add a concept from its name, the ids of a few items that show it, or both."""
+        """Add a concept from its name, a few examples, or both.
+
+        Parameters
+        ----------
+        name : str
+        examples : strs
+            The ids of items that show it.
+
+        Examples
+        --------
+        >>> library.teach("Tom", ["cat.jpg"]).new_concepts
+        ('Tom',)
+        >>> library.search("Tom")[0].id
+        'cat.jpg'
+        """
         return self._with_keywords(batches.teach(self._store, name, _listed(examples)))
 
     def rename_concept(self, name: str, new: str) -> LabelReport:
-        """Give a taught concept, with its labels, another name."""
+        """Give the taught concept `name`, with its labels, a `new` name."""
         return self._with_keywords(batches.rename(self._store, name, new))
 
     def merge_concept(self, name: str, into: str) -> LabelReport:
-        """Give a taught concept's labels to any other concept, and delete it."""
+        """Move the labels of the taught concept `name` to the concept `into`, and delete it."""
         return self._with_keywords(batches.merge(self._store, name, into))
 
     def delete_concept(self, name: str) -> LabelReport:
@@ -372,7 +556,22 @@ class Library:
         return self._with_keywords(batches.delete(self._store, name))
 
     def label(self, labels: Any, *, progress: Progress = silent) -> LabelReport:
-        """Import a label table, from a file or a frame, and learn from it."""
+        """Import labels, and learn from them.
+
+        Parameters
+        ----------
+        labels : path or frame
+            A label table, wide or long, or what `label_table` gave.
+        progress : callable, optional
+            Told the stage, the work done and its total.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> report = library.label(pl.DataFrame({"id": ["cat.jpg", "bricks.jpg"], "cat": [1, 0]}))
+        >>> report.yes, report.no
+        (1, 1)
+        """
         from cotag.library.labels.tables import import_labels
 
         report = import_labels(self._store, labels)
@@ -380,7 +579,13 @@ class Library:
         return report
 
     def undo(self, batch: int | None = None) -> LabelReport:
-        """Take back a change to labels or concepts, by default the latest, and say what it was."""
+        """Take back a change to labels or concepts, and say what it was.
+
+        Parameters
+        ----------
+        batch : int, optional
+            The `batch` of the change's `LabelReport`. Default: the latest.
+        """
         return self._with_keywords(batches.undo(self._store, batch))
 
     def label_table(self) -> "pl.DataFrame":
@@ -399,7 +604,7 @@ class Library:
         lists.create(self._store, name)
 
     def rename_list(self, name: str, new: str) -> None:
-        """Give a list a name that no other has."""
+        """Give the list `name` a `new` name, which no other has."""
         lists.rename(self._store, name, new)
 
     def collected(self, name: str) -> list[ListEntry]:
@@ -414,11 +619,37 @@ class Library:
     def collect(
         self, name: str, id: str, start: float | None = None, end: float | None = None
     ) -> int:
-        """Add an item to a list, or with `start` and `end` that stretch; return the entry."""
+        """Add an item to the end of a list, and return the number of its entry.
+
+        Parameters
+        ----------
+        name : str
+            The list's name. A new name makes a list.
+        id : str
+            An item's id, such as `cat.jpg` or `clip.mp4#3`.
+        start, end : float, optional
+            Add this stretch of the item's file instead, in seconds from its first frame.
+
+        Examples
+        --------
+        >>> entry = library.collect("Selects", "cat.jpg")
+        >>> [hit.id for hit in library.collected("Selects")]
+        ['cat.jpg']
+        """
         return lists.add(self._store, name, id, start, end)
 
     def uncollect(self, name: str, id: str | None = None, *, entry: int | None = None) -> None:
-        """Take one entry off a list, by its number or an item's id; with neither, delete it all."""
+        """Take one entry off a list; with neither `id` nor `entry`, delete the list.
+
+        Parameters
+        ----------
+        name : str
+            The list's name.
+        id : str, optional
+            Take off the last entry of this item.
+        entry : int, optional
+            Take off the entry of this number.
+        """
         if entry is not None:
             lists.drop(self._store, name, entry)
         elif id is None:
@@ -428,13 +659,33 @@ class Library:
                 lists.drop_item(snapshot.catalogue, name, id)
 
     def move_entry(self, name: str, entry: int, index: int) -> None:
-        """Put an entry at an index of its list, counted from 0."""
+        """Put an entry elsewhere in its list.
+
+        Parameters
+        ----------
+        name : str
+            The list's name.
+        entry : int
+            The number that `collect` returned.
+        index : int
+            Its new place, counted from 0.
+        """
         lists.move(self._store, name, entry, index)
 
     def trim_entry(
         self, name: str, entry: int, start: float | None = None, end: float | None = None
     ) -> None:
-        """Move an entry's start, its end or both, in seconds from the video's first frame."""
+        """Move an entry's start, its end or both.
+
+        Parameters
+        ----------
+        name : str
+            The list's name.
+        entry : int
+            The number that `collect` returned.
+        start, end : float, optional
+            Seconds from the file's first frame.
+        """
         lists.trim(self._store, name, entry, start, end)
 
     def list_table(self) -> "pl.DataFrame":
@@ -445,7 +696,13 @@ class Library:
             return list_table(snapshot.catalogue)
 
     def import_lists(self, table: Any) -> ListReport:
-        """Add the lists of a file or a frame. Entries that are there already stay as they are."""
+        """Add lists. Entries that are there already stay as they are.
+
+        Parameters
+        ----------
+        table : path or frame
+            What `list_table` gave, or just the columns `list` and `id`.
+        """
         from cotag.library.labels.backups import import_lists
 
         return import_lists(self._store, table)

@@ -30,9 +30,10 @@ class Copy:
 
 @dataclass(frozen=True)
 class MediaFile:
-    """A video or photo, at the best of the places where it is known to lie."""
+    """A video, photo or recording, at the best of the places where it is known to lie."""
 
     number: int
+    """What `Library.file`, `metadata` and `transcript` take."""
     id: str
     kind: Kind
     path: Path
@@ -44,9 +45,12 @@ class MediaFile:
     recorded: str | None
     """ISO 8601 on the local clock; a year, a month or a day if no more is known."""
     duration: Fraction | None = None
+    """In seconds; None for a photo."""
     rate: Fraction | None = None
+    """Frames a second."""
     codec: str | None = None
     timecode: str | None = None
+    """That of its first frame, if it states one."""
     reel: str | None = None
     audio_channels: int = 0
     audio_rate: int = 0
@@ -93,10 +97,13 @@ class Hit:
     file: MediaFile
     start: float | None
     end: float | None
+    """Exclusive. Both times are None for a photo."""
     score: float
+    """From 0 to 1."""
     label: bool | None = None
     """The user's judgement of this item for the concept searched, if there is one."""
     matched: tuple[Match, ...] = ()
+    """Why it is a hit."""
     duplicates: tuple[str, ...] = ()
     """The ids of the other matching items that it stands for: a burst, or near-duplicates."""
 
@@ -135,6 +142,7 @@ class Tag:
     concept: str
     score: float
     label: bool | None
+    """The user's judgement, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -150,11 +158,31 @@ class TaggedItem:
 
 @dataclass(frozen=True)
 class Filters:
-    """Limits on a search.
+    """Limits on a search or an export.
 
-    `since` and `until` are recording dates, both included: a `date`, or text such as "2016",
-    "2016-07" or "2016-07-14". `camera` is some words of a camera's name, and `place` a town, a
-    region or a country, or several of them with commas.
+    Parameters
+    ----------
+    folder : Path, optional
+        Only files under it.
+    kind : "photo", "video" or "sound", optional
+    since, until : date or str, optional
+        Recording dates, both included; as text, "2016", "2016-07" or "2016-07-14".
+    min_duration, max_duration : float, optional
+        A hit's length in seconds. Photos are left out.
+    per_file : int, optional
+        The most hits from one file.
+    min_score : float, optional
+    min_rating : int, optional
+        Stars; 0 leaves out only the rejected.
+    camera : str, optional
+        Some words of a camera's name.
+    place : str, optional
+        A town, a region or a country, or several of them with commas.
+
+    Examples
+    --------
+    >>> Filters(kind="video", since="2016", place="Lisbon").since
+    '2016'
     """
 
     folder: Path | None = None
