@@ -154,7 +154,8 @@ def test_the_command(library, cli, tmp_path):
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_export_replaces_only_a_file_of_its_kind(library, tmp_path, format):
     target = tmp_path / f"out{FORMATS[format].suffix}"
-    options = {"query": "blue", "filters": Filters(kind="video"), "top": 1}
+    search = {"query": "blue", "filters": Filters(kind="video"), "top": 1}
+    options = {} if format == "lists" else search
     for _ in range(2):
         assert export(library, format, target, **options) == [target]
     for content in (b"SQLite format 3\0", b'{"title": "a.jpg", "photoTakenTime": {}}'):
@@ -182,7 +183,7 @@ def test_a_pipe_gets_no_neighbours(library, tmp_path):
         export(library, "edl", tmp_path / "pipe")
 
 
-@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"labels"}))
+@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"labels", "lists"}))
 def test_an_export_reports_progress_and_can_be_cancelled(library, tmp_path, format):
     reports, cancel = [], Event()
     (folder := tmp_path / "out").mkdir()

@@ -84,7 +84,8 @@ def test_lists_are_kept_in_order(client):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_downloads(client, format):
-    answer = client.get("/api/export", params={"format": format, "q": "red", "top": 30})
+    search = {} if format == "lists" else {"q": "red", "top": 30}
+    answer = client.get("/api/export", params={"format": format, **search})
     assert answer.status_code == 200, answer.text
     assert answer.headers["Content-Disposition"].startswith("attachment")
     assert answer.content
