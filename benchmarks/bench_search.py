@@ -77,7 +77,7 @@ def running(folder):
             "counts of all concepts, first time (ms)": 1000 * counted,
             "memory after all these (GB)": psutil.Process().memory_info().rss / 1e9,
         }
-        for _ in range(100):
+        while library.info().labels:
             library.undo()
         figures["of the exact top 100"] = exact_agreement(library)
         figures["peer: one float32 scan in NumPy, no text model (ms)"] = 1000 * plain_scan(library)
@@ -95,9 +95,12 @@ def processes(folder):
     with tempfile.TemporaryDirectory() as scratch:
         clip = shutil.copy(DATA / "videos" / "footage" / "bikes.mp4", Path(scratch))
         start = time.perf_counter()
-        run(*COTAG, "index", clip, "--library", folder)
-        figures["`cotag index` of a 10 s clip (s)"] = time.perf_counter() - start
-        run(*COTAG, "remove", clip, "--library", folder)
+        run(*COTAG, "index", clip, "--library", folder, "--skip", "speech,text")
+        figures["`cotag index` of a 10 s clip, without speech and text (s)"] = (
+            time.perf_counter() - start
+        )
+        remove = [*COTAG, "remove", clip, "--library", folder]
+        figures["`cotag remove` of it (s)"] = best_of(lambda: run(*remove), 1)[0]
     return figures
 
 

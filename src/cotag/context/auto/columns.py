@@ -42,8 +42,9 @@ class ScoreScale:
 
 def probabilities(log_odds: Floats) -> Floats:
     """The logistic function, slowed near 1 so that confident items keep their order."""
-    excess = np.maximum(log_odds - SATURATION, 0)
-    return sigmoid(np.minimum(log_odds, SATURATION) + np.log1p(excess))
+    result, is_sure = sigmoid(log_odds), log_odds > SATURATION
+    result[is_sure] = sigmoid(SATURATION + np.log1p(log_odds[is_sure] - SATURATION))
+    return result
 
 
 def whitening(centred: Floats, shrinkage: float) -> Floats:

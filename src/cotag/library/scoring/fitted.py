@@ -20,8 +20,8 @@ from cotag.library.scoring.tagged_rows import TaggedRows
 from cotag.library.store.derived import digest
 from cotag.names import concept_key
 
-CUTOFFS = Cutoffs(tag=0.0, hit=-0.75, doubt=-2.5)
-"""Probabilities of 0.5, 0.32 and 0.08."""
+CUTOFFS = Cutoffs(tag=0.0, hit=-0.62, doubt=-2.5)
+"""Probabilities of 0.5, 0.35 and 0.08."""
 BEST_GUESS = -1.4
 """Free text without a hit still gives its best item, from a probability of 0.2."""
 SPECKS = tuple((Concept(scene), -6.25) for scene in ("street", "city", "beach"))
