@@ -161,3 +161,9 @@ def test_with_context_off_scores_are_calibrated_and_tables_keep_the_logits(libra
     cosine = (embedding @ detector.directions([Concept("cat")]).T).item()
     own = scores.values[0, scores.concepts.index("cat")]
     assert own == pytest.approx(expit(detector.scale * cosine + detector.bias), rel=0.05)
+
+
+@pytest.mark.parametrize("example", ["astronaut.jpg", "gravel.jpg"])
+def test_one_example_tags_no_other_picture_of_a_small_library(library, example):
+    library.teach("Zorblat", [example])
+    assert [item.id for item in library.items() if "Zorblat" in tags(library, item.id)] == [example]

@@ -28,8 +28,9 @@ class EmbeddingSpread:
     radius: float
 
     @classmethod
-    def of(cls, embeddings: Floats) -> "EmbeddingSpread":
-        total = embeddings.sum(axis=0, dtype=np.float64)
+    def of(cls, embeddings: Floats, usual: Floats | float = 0.0) -> "EmbeddingSpread":
+        """The centre of a few is drawn towards the model's `usual` embedding, if that is known."""
+        total = embeddings.sum(axis=0, dtype=np.float64) + HALF_CENTRE_ITEMS * usual
         centre = (total / (len(embeddings) + HALF_CENTRE_ITEMS)).astype(np.float32)
         moved = embeddings - centre
         return cls(centre, float(np.sqrt(np.vecdot(moved, moved).mean())) or 1.0)

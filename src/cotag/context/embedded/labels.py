@@ -1,5 +1,6 @@
 """Learning one concept from labels: a few corrections, a few examples, or a full set."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -21,7 +22,8 @@ YESES_A_NO = 20
 """Yeses weigh at most this much for each no, and this much alone: more only outvote the anchors."""
 MOST_OF_A_KIND = 2048
 # Log-odds from the likeness to a concept's examples, 1 being that of an example to itself.
-EXAMPLE_SLOPE, EXAMPLE_BIAS = 10.0, -4.0
+# The mean of several is nearer to everything, so the bias falls by their log, up to eight of them.
+EXAMPLE_SLOPE, EXAMPLE_BIAS, MOST_EXAMPLES = 11.0, -6.0, 8
 NAME_SUFFICES = 0.25
 """A name that gives its examples this mean probability needs no help from them."""
 
@@ -103,5 +105,5 @@ def _from_examples(named: Floats, embeddings: Floats, spread: EmbeddingSpread) -
     length = max(float(np.linalg.norm(centroid)), 1e-6)
     direction = (EXAMPLE_SLOPE * centroid / length**1.5 / spread.radius)[:, None]
     trust = np.minimum(sigmoid(named).mean(keepdims=True) / NAME_SUFFICES, 1)
-    bias = EXAMPLE_BIAS - spread.centre @ direction
+    bias = EXAMPLE_BIAS - math.log(min(len(named), MOST_EXAMPLES)) - spread.centre @ direction
     return Corrections(trust, Linear((1 - trust) * direction, (1 - trust) * bias))

@@ -19,10 +19,11 @@ WORTH_SAYING, NAMED = 0.25, 3
 """The sentence names at most so many concepts each way, that moved the log-odds at least so far."""
 SEEN = -1.0
 """It names only concepts of these log-odds or more: "no sign of…" would explain little."""
+POSSIBLE = 0.1
 CONFIDENCE = (
     (0.9, "very likely shows"),
     (0.5, "probably shows"),
-    (0.1, "may show"),
+    (POSSIBLE, "may show"),
     (0.0, "does not seem to show"),
 )
 MOST_OF_IT = 0.5
@@ -54,14 +55,17 @@ def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
     others = sum(weight for _, weight in effects[len(influences) :])
     picture = change - learned - sum(reasons.effects.values())
 
-    label, cutoffs = as_label(term.judged.at(rows).item()), scoring.cutoffs(term)
-    patches = reasons.patches if final >= cutoffs.doubt else None
+    label = as_label(term.judged.at(rows).item())
+    is_absent = shown[1] < POSSIBLE
+    patches = None if is_absent else reasons.patches
     clauses = [_verdict(term, label, float(shown[1]), patches)]
     beside = scoring.refiner.log_odds([term.concept, *(Concept(n) for n, _ in influences)], rows)
     seen = [each for each, score in zip(influences, beside[0, 1:], strict=True) if score > SEEN]
-    for sign, verb in (1, "more"), (-1, "less"):
-        if names := [name for name, weight in seen if sign * weight >= WORTH_SAYING][:NAMED]:
-            clauses.append(f"Signs of {_listed(names)} make it {verb} likely.")
+    # What speaks for a concept would be an odd reason for its absence.
+    if not is_absent and (helped := [name for name, weight in seen if weight >= WORTH_SAYING]):
+        clauses.append(f"Signs of {_listed(helped[:NAMED])} make it more likely.")
+    if hurt := [name for name, weight in seen if weight <= -WORTH_SAYING]:
+        clauses.append(f"Signs of {_listed(hurt[:NAMED])} make it less likely.")
     if abs(learned) >= WORTH_SAYING:
         clauses.append(f"Your labels {'raised' if learned > 0 else 'lowered'} the score.")
     if label is None and scoring.needs_label(term):
@@ -85,8 +89,9 @@ def _verdict(term: Term, label: bool | None, score: float, patches: Mask | None)
     if label is not None:
         return f"You labelled this as {'showing' if label else 'not showing'} {name}."
     words = next(words for least, words in CONFIDENCE if score >= least)
+    percent = "under 1%" if score < 0.01 else f"{min(score, 0.99):.0%}"
     where = "" if patches is None or not patches.any() else f", {_place(patches)}"
-    return f"This {words} {name}{where} ({min(score, 0.99):.0%})."
+    return f"This {words} {name}{where} ({percent})."
 
 
 def _place(patches: Mask) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cotag.arrays import Ints
+from cotag.arrays import Floats, Ints
 from cotag.context.embedded.fit import EmbeddingSpread
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.derived import digest
@@ -36,7 +36,9 @@ def sample_rows(rows: Ints) -> Ints:
     return rows[np.arange(SAMPLE_ITEMS) * reach // SAMPLE_ITEMS]
 
 
-def current_sample(catalogue: Catalogue, *, refreshing: bool) -> LibrarySample:
+def current_sample(
+    catalogue: Catalogue, usual: Floats | float, *, refreshing: bool
+) -> LibrarySample:
     """While an `index` adds items, readers take the sample that it made last."""
     derived, rows, epoch = catalogue.derived, catalogue.census.rows, digest(catalogue.epoch)
     size = rows if len(rows) <= SAMPLE_ITEMS else (_steps(len(rows)), _steps(catalogue.length))
@@ -47,7 +49,7 @@ def current_sample(catalogue: Catalogue, *, refreshing: bool) -> LibrarySample:
 
     def make() -> LibrarySample:
         chosen = sample_rows(rows)
-        return LibrarySample(chosen, EmbeddingSpread.of(catalogue.embeddings(chosen)))
+        return LibrarySample(chosen, EmbeddingSpread.of(catalogue.embeddings(chosen), usual))
 
     return derived.keep("sample", basis, LibrarySample, make)
 

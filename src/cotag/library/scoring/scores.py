@@ -54,9 +54,8 @@ class Scoring:
         refreshing: Progress | None = None,
     ) -> None:
         self.catalogue, self.vocabulary, self._derived = catalogue, vocabulary, catalogue.derived
-        self._sample = current_sample(catalogue, refreshing=bool(refreshing))
         prompts = Prompts(catalogue, vocabulary, detector, refreshing or silent)
-        self.refiner = _refiner(prompts, self._sample)
+        self.refiner, self._sample = _refiner(prompts, refreshing=bool(refreshing))
         self._terms = Terms(catalogue, vocabulary, self.refiner, self._sample)
         self._refined = Columns[Term](
             catalogue,
@@ -234,9 +233,12 @@ class Scoring:
         return unjudged
 
 
-def _refiner(prompts: Prompts, sample: LibrarySample) -> LibraryRefiner:
+def _refiner(prompts: Prompts, *, refreshing: bool) -> tuple[LibraryRefiner, LibrarySample]:
     """The one place that asks what kind of model a library has."""
-    model = prompts.catalogue.model
-    if model and model.identity == shipped_tagger().identity:
-        return FittedRefiner(shipped_tagger(), prompts)
-    return (TrainedRefiner if prompts.vocabulary.closed else LabelFreeRefiner)(prompts, sample)
+    catalogue, tagger = prompts.catalogue, shipped_tagger()
+    if catalogue.model and catalogue.model.identity == tagger.identity:
+        sample = current_sample(catalogue, tagger.texts.pictures.mean, refreshing=refreshing)
+        return FittedRefiner(tagger, prompts), sample
+    sample = current_sample(catalogue, 0.0, refreshing=refreshing)
+    kind = TrainedRefiner if prompts.vocabulary.closed else LabelFreeRefiner
+    return kind(prompts, sample), sample
