@@ -6,6 +6,7 @@ A name is a path under `$COTAG_DATA`, `VIDEO@SECONDS` for a frame, or `graphics/
 import os
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from urllib.parse import quote
 
 import av
@@ -20,6 +21,7 @@ from cotag.media import read_photo
 
 DATA = Path(os.environ.get("COTAG_DATA", Path(__file__).parents[2] / "shared" / "data"))
 CACHE = cache_folder() / f"labelled-{siglip.BUILD}"
+DRAWING = Lock()
 
 
 def views_of(names):
@@ -43,7 +45,8 @@ def views_of(names):
 def read_picture(name):
     path, _, seconds = name.partition("@")
     if not seconds:
-        folder = drawings() if name.startswith("graphics/") else DATA
+        with DRAWING:
+            folder = drawings() if name.startswith("graphics/") else DATA
         return read_photo(folder / path, siglip.SIDE).picture
     with av.open(DATA / path) as video:
         frames = video.decode(video.streams.best("video"))
