@@ -5,12 +5,18 @@ import os
 import numpy as np
 
 from cotag.extractors.decoders import DecoderError
+from cotag.library import overview
 from cotag.library.indexing.pipeline import index_files
+from cotag.library.vocabulary import Vocabulary
 from tests.library.fakes import COLOURS, ColourDetector
 
 
 def index(store, *paths, **options):
     return index_files(store, paths, **{"model": ColourDetector()} | options)
+
+
+def info(store):
+    return overview.info(store, Vocabulary.of(store))
 
 
 def run_here(decoders, function, receive, *args):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, BinaryIO
 
-import charset_normalizer
+import chardet
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 from PIL.TiffTags import UNDEFINED
@@ -139,5 +139,5 @@ def _exif_text(value: object) -> str:
 def _decoded(text: bytes) -> str:
     """Programs write either encoding into both formats, and seldom say which."""
     stated = text.partition(b"\0")[0].strip()
-    best = charset_normalizer.from_bytes(stated, cp_isolation=["utf_8", "cp1252"], threshold=9)
-    return str(best.best() or "")
+    found = chardet.detect(stated, include_encodings=["utf-8", "cp1252"])
+    return stated.decode(found["encoding"] or "utf-8", "replace")

@@ -6,13 +6,12 @@ import pytest
 from cotag import Library
 from cotag.errors import CotagError
 from cotag.extractors.protocol import Checkpoint
-from cotag.library import overview
 from cotag.library.indexing.extraction import Stage
 from cotag.library.store import items
 from cotag.library.store.lock import request_stop
 from cotag.library.store.settings import EPOCH
 from tests.library.fakes import ColourDetector, write_photo
-from tests.library.indexed import colours, index, query
+from tests.library.indexed import colours, index, info, query
 
 pytestmark = pytest.mark.usefixtures("decoded")
 
@@ -79,9 +78,9 @@ def test_a_file_that_fails_midway_is_reported_and_resumed_at_its_checkpoint(stor
     report, evidence = run(store, media, fails_at=2)
     assert evidence == WHOLE[:1]
     assert [problem.cause for problem in report.problems] == ["starts: a bad packet"]
-    assert overview.info(store, 0).problems == tuple(report.problems)
+    assert info(store).problems == tuple(report.problems)
     assert run(store, media, fails_at=None)[1] == WHOLE
-    assert overview.info(store, 0).problems == ()
+    assert info(store).problems == ()
 
 
 def test_without_its_model_an_extractor_waits_and_the_pictures_are_indexed(store, media):

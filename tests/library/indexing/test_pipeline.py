@@ -16,7 +16,7 @@ from cotag.library.indexing import plan
 from cotag.library.store.database import Store
 from cotag.library.store.lock import WAITING
 from tests.library.fakes import ColourDetector, write_photo, write_video
-from tests.library.indexed import add_label, colours, contents, index, labelled, paths, query
+from tests.library.indexed import add_label, colours, contents, index, info, labelled, paths, query
 
 pytestmark = pytest.mark.usefixtures("decoded")
 
@@ -138,11 +138,11 @@ def test_unreadable_files_are_reported_until_they_are_mended_or_gone(store, medi
     assert colours(store) == ALL
     assert [problem.path.name for problem in report.problems] == ["empty.jpg", "text.mp4"]
     assert report.problems[0].cause == "the file is empty"
-    assert overview.info(store, 0).problems == tuple(report.problems)
+    assert info(store).problems == tuple(report.problems)
     write_photo(media / "empty.jpg", "cyan")
     (media / "text.mp4").unlink()
     index(store, media)
-    assert overview.info(store, 0).problems == ()
+    assert info(store).problems == ()
 
 
 def test_a_file_that_breaks_keeps_its_items(store, media):
@@ -158,7 +158,7 @@ def test_a_truncated_video_is_indexed_in_part_and_says_so(store, tmp_path):
     (problem,) = index(store, path).problems
     assert problem.partial
     assert colours(store)["cut.mkv#1"] == "red"
-    assert overview.info(store, 0).problems == (problem,)
+    assert info(store).problems == (problem,)
 
 
 def test_a_file_that_is_still_growing_is_left_for_the_next_run(store, media, monkeypatch):
@@ -206,7 +206,7 @@ def test_a_fault_of_the_detector_ends_the_run_and_blames_no_file(store, media):
 
     with pytest.raises(CotagError, match="out of memory"):
         index(store, media, model=Broken())
-    assert overview.info(store, 0).problems == ()
+    assert info(store).problems == ()
 
 
 def test_progress_reaches_its_totals_and_others_see_the_run(store, media):

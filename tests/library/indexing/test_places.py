@@ -7,12 +7,11 @@ from types import SimpleNamespace
 import pytest
 
 from cotag.errors import CotagError
-from cotag.library import overview
 from cotag.library.indexing import relocation
 from cotag.library.store import files, places
 from cotag.library.store.database import NotFound
 from tests.library.fakes import write_photo
-from tests.library.indexed import add_label, colours, contents, index, labelled, paths
+from tests.library.indexed import add_label, colours, contents, index, info, labelled, paths
 
 pytestmark = pytest.mark.usefixtures("decoded")
 
@@ -24,9 +23,9 @@ def test_a_file_and_the_library_are_described(store, media):
     (video,) = files.media_files(store, [3, 99]).values()
     assert (video.path, video.online, video.codec) == (media / "trip/c.mp4", True, "h264")
     assert (video.width, video.height, video.duration, video.rate) == (96, 64, 4, Fraction(10))
-    info = overview.info(store, 7)
-    assert (info.photos, info.videos, info.items, info.labels, info.offline) == (2, 1, 4, 1, {})
-    assert info.hours == 4 / 3600
+    held = info(store)
+    assert (held.photos, held.videos, held.items, held.labels, held.offline) == (2, 1, 4, 1, {})
+    assert held.hours == 4 / 3600
 
 
 def test_a_missing_folder_is_offline_and_nothing_is_deleted(store, media):
@@ -35,7 +34,7 @@ def test_a_missing_folder_is_offline_and_nothing_is_deleted(store, media):
     shutil.rmtree(media)
     index(store, media.parent)
     assert contents(store) == before
-    assert overview.info(store, 0).offline == {str(media): 3}
+    assert info(store).offline == {str(media): 3}
     file = files.media_files(store, [3])[3]
     assert (file.online, file.disk) == (False, str(media))
 
@@ -47,7 +46,7 @@ def test_an_unplugged_disk_is_named_and_remembered_beside_a_backup(store, media,
     backup = media.rename(media.with_name("backup"))
     media.mkdir()
     mounts.remove(os.fsencode(media))
-    assert overview.info(store, 0).offline == {str(media): 2}
+    assert info(store).offline == {str(media): 2}
     index(store, backup / "trip")
     assert len(paths(store)) == 4
     assert files.media_files(store, [1])[1].path == backup / "trip/b.png"
