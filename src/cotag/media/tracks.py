@@ -84,7 +84,7 @@ def read_tracks(
     if start > 1 and not spliced:
         with suppress(av.FFmpegError):
             container.seek(int((origin - 1) * av.time_base))
-    tracks = {stream.index: _Track(origin, spliced, mixdown) for stream in streams}
+    tracks = {stream.index: _TrackSamples(origin, spliced, mixdown) for stream in streams}
 
     # The sound of a damaged file may stop early.
     with suppress(av.FFmpegError):
@@ -101,12 +101,12 @@ def read_tracks(
         yield np.stack([track.take(min(size, left)) for track in tracks.values()])
 
 
-def _ready(tracks: list["_Track"], rate: int) -> int:
+def _ready(tracks: list["_TrackSamples"], rate: int) -> int:
     lengths = [track.length for track in tracks]
     return max(min(lengths), max(lengths) - LONGEST_LAG * rate)
 
 
-class _Track:
+class _TrackSamples:
     """One stream's samples that have been decoded and not yet taken."""
 
     def __init__(self, origin: float, spliced: bool, mixdown: Mixdown) -> None:

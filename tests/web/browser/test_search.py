@@ -140,6 +140,17 @@ def test_the_grid_loads_as_it_is_scrolled(page, library):
     expect(page.locator(".card")).to_have_count(library.info().items)
 
 
+def test_scrolling_to_the_end_asks_for_one_more_page(page, library):
+    asked = []
+    page.on(
+        "request", lambda sent: "offset=" in sent.url and asked.append(urlsplit(sent.url).query)
+    )
+    page.goto("/?q=red&all=true")
+    page.locator(".grid-foot").scroll_into_view_if_needed()
+    expect(page.locator(".card")).to_have_count(library.info().items)
+    assert asked == ["q=red&all=true&offset=60&top=60"]
+
+
 def test_back_returns_to_the_hit_that_was_left(page, library):
     page.goto("/")
     page.locator(".card > a").first.press("End")

@@ -4,7 +4,7 @@
 export function turns() {
   let latest = Promise.resolve();
   return async (step) => {
-    const result = latest.then(step);
+    const result = latest.then(() => step());
     latest = result.catch(() => {});
     return await result;
   };

@@ -12,8 +12,7 @@ import { PAGE, grid } from "../parts/grid.js";
 import { lexicon } from "../parts/lexicon.js";
 import { emptyLibrary, notice } from "../parts/notice.js";
 
-const OPERATOR = /\b(AND|OR|NOT)\b/;
-const PREFIX = /\b(shows|said|text|name|keyword|place):/i;
+const COMBINED = /\b(AND|OR|NOT)\b|\b(shows|said|text|name|keyword|place):/;
 const SYNTAX = {
   "beach AND dog": "both",
   "cat OR dog": "either",
@@ -41,7 +40,7 @@ export async function searchPage(params, signal) {
 
   if (!hits.length) hear("grown", refresh, signal);
   const ranked = Boolean(q || like || picture);
-  const combined = Boolean(q) && !concept && (OPERATOR.test(q) || PREFIX.test(q));
+  const combined = Boolean(q) && !concept && COMBINED.test(q);
   const judged = concept ?? (q?.length <= MAX_NAME_LENGTH && q);
   const { panel, opener, active, blamed } = filters(params, refusal);
   const load = async (offset, top) => (await get("search", { ...search, offset, top })).hits;
@@ -90,17 +89,14 @@ function refused(error) {
 }
 
 function describe({ q, like, picture, all, raw }, concept) {
-  if (picture)
-    return [[h("img", { src: url(`pictures/${picture}`), alt: "" }), "Like your picture"], ""];
-  if (like) return [[h("img", { src: thumbnail(like), alt: "" }), "More like this"], like];
+  const pictured = (src, title) => [h("img", { src, alt: "" }), title];
+  if (picture) return [pictured(url(`pictures/${picture}`), "Like your picture"), ""];
+  if (like) return [pictured(thumbnail(like), "More like this"), like];
   if (!q) return ["All items", "Search above, or start from a concept."];
+  const words = COMBINED.test(q) ? "Combined search" : "Free text";
   const kind = concept
-    ? h("a", { href: address("/graph", { concept }) }, `Concept “${concept}”`)
-    : OPERATOR.test(q)
-      ? "Combined search"
-      : PREFIX.test(q)
-        ? "One source"
-        : "Free text";
+    ? h("a", { href: address("/concept", { name: concept }) }, `Concept “${concept}”`)
+    : words;
   return [
     q,
     [

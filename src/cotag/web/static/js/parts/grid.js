@@ -67,8 +67,8 @@ export async function grid(first, { load, concept, combined, scored, afterLast, 
     const hits = await load(0, top);
     [offset, ended] = [hits.length, hits.length < top];
     const lastSelected = cards.findLastIndex(({ box }) => box.checked);
-    for (const { element } of cards.splice(Math.max(lastKept(), lastSelected) + 1))
-      element.remove();
+    const kept = Math.max(lastKept(), lastSelected) + 1;
+    for (const { element } of cards.splice(kept)) element.remove();
     const scores = new Map(hits.map((hit) => [keyOf(hit), hit.score]));
     for (const { hit, update } of cards) {
       hit.score = scores.get(keyOf(hit)) ?? hit.score;
@@ -80,8 +80,8 @@ export async function grid(first, { load, concept, combined, scored, afterLast, 
 
   /** The last card that the user may have seen, or -1 while they have not begun. */
   function lastSeen() {
-    if (!scrollY && !current && !list.matches(":hover") && !document.querySelector("dialog"))
-      return -1;
+    const begun = scrollY || current || list.matches(":hover") || document.querySelector("dialog");
+    if (!begun) return -1;
     const above = ({ element }) => element.getBoundingClientRect().top < innerHeight;
     return Math.max(cards.findLastIndex(above), current);
   }

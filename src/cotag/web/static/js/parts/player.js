@@ -23,7 +23,7 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
   const slider = h("input", {
     type: "range",
     min: 0,
-    max: file.duration,
+    max: file.duration - frame,
     step: "any",
     "aria-label": "Position",
     oninput: () => drag(true),
@@ -62,14 +62,20 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     onTime?.(time);
   }
 
+  /** From a shot's last frames, playing goes on past its end. */
+  function armStop() {
+    stop = position <= start || position < end - 2 * frame ? end : null;
+  }
+
   function setRange(from, to) {
-    [start, end, stop] = [from, to, position < to - 2 * frame ? to : null];
+    [start, end] = [from, to];
+    armStop();
     Object.assign(shot.style, { left: share(start), width: share(end - start) });
   }
 
   function seek(wanted, play = wantsPlay) {
     showTime(Math.max(0, Math.min(wanted, file.duration - frame)));
-    stop = position < end - 2 * frame ? end : null;
+    armStop();
     wantsPlay = play;
     if (!prepare) return;
     prepare(position);
@@ -165,7 +171,7 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     loadedmetadata: aim,
     play: () => (wantsPlay = true),
     pause: () => video.error || (wantsPlay = false),
-    seeked: () => dragging && slider.valueAsNumber !== position && drag(true),
+    seeked: () => dragging && Math.abs(slider.valueAsNumber - position) > frame && drag(true),
     ended: () => stopAtEnd(Infinity),
     error: onError,
     timeupdate() {

@@ -66,76 +66,80 @@ function nearCopies({ duplicates = [] }) {
 }
 
 function fill(hit, concept, signal) {
-  const neighbour = (step) => {
-    const index = page.hits().findIndex((other) => keyOf(other) === keyOf(hit));
-    return index < 0 ? undefined : page.hits()[index + step];
-  };
-  const step = (by) => () =>
-    neighbour(by) && go(amended(itemParams(neighbour(by))), { replace: true });
-  const plain = { look: "quiet", bare: true, "data-repeats": true };
-  const words =
-    hit.file.kind !== "photo" && transcript(hit.file, (time) => shown.seek?.(time), signal);
+  const { file } = hit;
+  const words = file.kind !== "photo" && transcript(file, (time) => shown.seek?.(time), signal);
   const shown = stage(hit, { onTime: words.showTime, signal });
   const actions = actionButtons(hit, concept);
-  const { file } = hit;
   const subject = page.combined ? { unscored: concept } : { searched: concept };
-  const plays = file.kind !== "photo";
-  const span = plays ? `${clock(hit.start)} – ${clock(hit.end)} · ` : "";
-  const timecode = hit.timecode ? `TC ${hit.timecode} · ` : "";
-  const timeline = address("/video", { file: file.number, at: hit.start });
+  const tags =
+    file.kind !== "sound" && tagPanel(hit.id, { ...subject, showRegion: shown.showRegion, signal });
   const body = h(
     "div",
     { class: "viewer-body", tabindex: -1 },
-    h(
-      "header",
-      {},
-      h(
-        "div",
-        {},
-        h("h2", { class: "name", title: file.path }, fileName(file)),
-        h("p", {}, span + timecode + fileFacts(file)),
-      ),
-      button("Previous", step(-1), {
-        ...plain,
-        symbol: "previous",
-        key: "←",
-        disabled: !neighbour(-1),
-      }),
-      button("Next", step(1), { ...plain, symbol: "next", key: "→", disabled: !neighbour(1) }),
-      button("Close", () => dialog.close(), {
-        look: "quiet",
-        bare: true,
-        symbol: "no",
-        key: "Esc",
-      }),
-    ),
+    header(hit),
     shown.element,
-    h(
-      "footer",
-      {},
-      concept && h("span", { class: "question" }, `“${concept}”?`),
-      actions.buttons,
-      file.kind !== "sound" &&
-        button("Teach", () => teach("", [hit.id]), {
-          symbol: "tag",
-          title: "Teach a concept from this",
-        }),
-      plays && h("a", { class: "button", href: timeline }, icon("film"), "Timeline"),
-    ),
-    h(
-      "aside",
-      {},
-      words.element,
-      file.kind !== "sound" &&
-        tagPanel(hit.id, { ...subject, showRegion: shown.showRegion, signal }),
-      nearCopies(hit),
-      fileDetails(file),
-    ),
+    footer(hit, concept, actions.buttons),
+    h("aside", {}, words.element, tags, nearCopies(hit), fileDetails(file)),
   );
   put(dialog, body);
   body.focus();
-  const keys = { ArrowLeft: step(-1), ArrowRight: step(1), u: undo, "?": showHelp };
+  const keys = { ArrowLeft: stepper(hit, -1), ArrowRight: stepper(hit, 1), u: undo, "?": showHelp };
   bindKeys(dialog, { ...keys, ...shown.keys, ...actionKeys(() => hit, concept) }, signal);
   hear("labelled", actions.update, signal);
   hear("collected", actions.update, signal);
+}
+
+function neighbour(hit, step) {
+  const index = page.hits().findIndex((other) => keyOf(other) === keyOf(hit));
+  return index < 0 ? undefined : page.hits()[index + step];
+}
+
+function stepper(hit, step) {
+  return () =>
+    neighbour(hit, step) && go(amended(itemParams(neighbour(hit, step))), { replace: true });
+}
+
+function header(hit) {
+  const { file, start, end, timecode } = hit;
+  const plain = { look: "quiet", bare: true };
+  const arrow = (label, symbol, key, step) =>
+    button(label, stepper(hit, step), {
+      ...plain,
+      symbol,
+      key,
+      disabled: !neighbour(hit, step),
+      "data-repeats": true,
+    });
+  const facts = [
+    end && `${clock(start)} – ${clock(end)}`,
+    timecode && `TC ${timecode}`,
+    fileFacts(file),
+  ];
+  return h(
+    "header",
+    {},
+    h(
+      "div",
+      {},
+      h("h2", { class: "name", title: file.path }, fileName(file)),
+      h("p", {}, facts.filter(Boolean).join(" · ")),
+    ),
+    arrow("Previous", "previous", "←", -1),
+    arrow("Next", "next", "→", 1),
+    button("Close", () => dialog.close(), { ...plain, symbol: "no", key: "Esc" }),
+  );
+}
+
+function footer({ id, file, start }, concept, buttons) {
+  const pictured = file.kind !== "sound";
+  const timeline = address("/video", { file: file.number, at: start });
+  const title = "Teach a concept from this";
+  return h(
+    "footer",
+    {},
+    pictured && concept && h("span", { class: "question" }, `“${concept}”?`),
+    buttons,
+    pictured && button("Teach", () => teach("", [id]), { symbol: "tag", title }),
+    file.kind !== "photo" && h("a", { class: "button", href: timeline }, icon("film"), "Timeline"),
+  );
 }
