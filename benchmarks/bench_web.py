@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.camera import take
 from benchmarks.footage import footage
 from benchmarks.large_library import make
 from benchmarks.timing import COTAG, DATA, table, time_and_memory
@@ -184,7 +185,7 @@ def prepare(folder):
         "H.264 1080p, sent as it is": footage(60)[0],
         "MPEG-1, converted": DATA / "videos" / "shots" / "news.mpg",
         "ProRes 1080p, converted": footage(30, codec="prores")[0],
-        "HEVC 4K, converted": footage(12, (3840, 2160), "hevc")[0],
+        "HEVC 4K from an intra frame, converted": take("handheld", 10, (3840, 2160), "hevc-1s"),
     }
     with Library(shutil.copytree(make(ITEMS), folder)) as library:
         library.index(videos.values(), skip=("text", "speech"))
