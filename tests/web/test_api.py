@@ -119,7 +119,7 @@ def test_an_old_codec_is_converted_from_the_time_asked(client):
 def test_a_conversion_ends_when_its_viewer_leaves_or_the_server_stops(library, monkeypatch):
     ended = threading.Event()
 
-    def endless(path, start):
+    def endless(path, start, duration):
         try:
             yield from itertools.repeat(bytes(2**16))
         finally:

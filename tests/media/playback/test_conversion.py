@@ -1,4 +1,5 @@
 import io
+from fractions import Fraction
 
 import av
 import numpy as np
@@ -74,6 +75,16 @@ def test_a_time_after_a_splice_is_reached(tmp_path):
     shown, _ = played(convert(tmp_path / "a.ts", 3))
     assert len(shown) == 25
     assert distance(shown[0].to_ndarray(format="rgb24"), scene(2)) < 12
+
+
+def test_a_time_that_the_restarted_clock_also_has_is_not_mistaken(tmp_path):
+    parts = [[scene(1)] * 75, [scene(2)] * 75 + [scene(3)] * 75]
+    joined = [write_video(tmp_path / "a.ts", part, audio=True).read_bytes() for part in parts]
+    (tmp_path / "a.ts").write_bytes(b"".join(joined))
+    shown, sound = played(convert(tmp_path / "a.ts", 4, Fraction(9)))
+    assert len(shown) == 125
+    assert distance(shown[0].to_ndarray(format="rgb24"), scene(2)) < 12
+    assert np.abs(sound[-40_000:-20_000]).max() > 0.2
 
 
 def test_a_time_after_the_end_is_refused(tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import av
 from av.container import OutputContainer
+from av.format import Flags
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 from av.video.stream import VideoStream
 
@@ -26,6 +27,8 @@ PLAYABLE = {
 }
 # A browser's clock may be this many seconds off ours, which is less than a frame.
 CLOCK_TOLERANCE = Fraction(1, 100)
+# A stream's first and last timestamps give its length to within this many seconds.
+SPLICE_TOLERANCE = 1.5
 
 LONGER_SIDE, SHORTER_SIDE = 1280, 720
 # Frames that follow closer than this are left out, which halves the work at 50 and 60 a second.
@@ -66,23 +69,27 @@ def stream_type(path: str | os.PathLike[str]) -> str:
     return f'video/mp4; codecs="{",".join(codecs)}"'
 
 
-def convert(path: str | os.PathLike[str], start: float = 0) -> Generator[bytes, None, None]:
+def convert(
+    path: str | os.PathLike[str], start: float = 0, duration: Fraction | None = None
+) -> Generator[bytes, None, None]:
     """Fragmented MP4 (H.264 and AAC, upright, at most 720p) from `start` seconds to the end.
 
     Its clock starts at 0 with the frame on screen at `start`. Work is done as the bytes are taken.
+    The `duration` that decoding gave tells whether the file's own clock has splices.
     """
     # A time that has been through a float may lie just before the frame that it names.
     begin = Fraction(start) + Fraction(1, 10_000)
     buffer = _Buffer()
     with open_video(path) as video:
-        frames = _frames_from(video, begin)
+        seekable = not (duration and _has_splices(video, duration))
+        frames = _frames_from(video, begin, seekable)
         output = video.cleanup.enter_context(av.open(buffer, "w", "mp4", container_options=MUXING))
         picture = _PictureTrack(output, video)
         sound, due = None, Fraction(0)
         if heard_streams(video.container):
             source = video.cleanup.enter_context(open_container(path))
             late = float(video.origin or 0) - clock_origin(source)
-            sound = SoundEncoder(output, source, float(begin) + late)
+            sound = SoundEncoder(output, source, float(begin) + late, seekable)
         for frame in frames:
             time = max(Fraction(0), frame.start - begin)
             if time >= due:
@@ -111,12 +118,18 @@ def convert_sound(path: str | os.PathLike[str], start: float = 0) -> Generator[b
     yield from buffer.take()
 
 
-def _frames_from(video: Video, start: Fraction) -> Iterator[Frame]:
+def _has_splices(video: Video, duration: Fraction) -> bool:
+    """After one, as where recordings were joined, a timestamp no longer says where a time is."""
+    may_have = Flags.ts_discont in Flags(video.container.format.flags)
+    return may_have and abs(duration - video.info.duration) > SPLICE_TOLERANCE
+
+
+def _frames_from(video: Video, start: Fraction, seekable: bool) -> Iterator[Frame]:
     """Seek with a second reader, and if that fails, decode all the way."""
     frames = video.frames()
     first = next(frames)
     ways: list[Iterator[Frame] | None] = [itertools.chain([first], frames)]
-    if start > 1:
+    if seekable and start > 1:
         seeker = video.cleanup.enter_context(open_video(video.path))
         ways.insert(0, seeker.seek(video.origin or Fraction(0), start))
     for way in ways:

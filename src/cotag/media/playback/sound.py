@@ -31,9 +31,15 @@ def heard_streams(container: InputContainer) -> list[AudioStream]:
 class SoundEncoder:
     """Writes a container's sound, from `start` seconds on, as a stream of an output."""
 
-    def __init__(self, output: OutputContainer, source: InputContainer, start: float) -> None:
+    def __init__(
+        self, output: OutputContainer, source: InputContainer, start: float, seekable: bool = True
+    ) -> None:
         self._output = output
         self._stream = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
+        if seekable and start > 1:
+            # `read_tracks` would read any MPEG stream from its beginning.
+            with suppress(av.FFmpegError):
+                source.seek(int((clock_origin(source) + start - 1) * av.time_base))
         self._blocks = _mixed(source, start + PRIMING / SAMPLE_RATE)
         self._written = PRIMING
 
@@ -57,10 +63,6 @@ class SoundEncoder:
 
 
 def _mixed(container: InputContainer, start: float) -> Iterator[Floats]:
-    if start > 1:
-        # Even where there may be splices, since reading up to here would be too slow.
-        with suppress(av.FFmpegError):
-            container.seek(int((clock_origin(container) + start - 1) * av.time_base))
     stereo, gain = Mixdown(SAMPLE_RATE, (2,), _stereo, BLOCK_SECONDS), 1.0
     for tracks in read_tracks(container, start, BLOCK_SECONDS, stereo, heard_streams(container)):
         samples = tracks.sum(axis=0).T

@@ -2,6 +2,7 @@
 
 import os
 import string
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -147,10 +148,12 @@ def indexing(library: Served, indexer: Indexer) -> IndexingOut:
 
 
 @router.get("/indexing/report")
-def report(indexer: Indexer) -> ReportOut | None:
+def report(library: Served, indexer: Indexer) -> ReportOut | None:
     """What the server's last index did."""
-    last = indexer.run.report
-    return ReportOut.model_validate(last) if last else None
+    if not (last := indexer.run.report):
+        return None
+    waiting = {name: for_browser(why, library.folder) for name, why in last.waiting.items()}
+    return ReportOut.model_validate(replace(last, waiting=waiting))
 
 
 @router.post("/indexing", status_code=202)

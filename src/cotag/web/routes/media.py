@@ -91,7 +91,8 @@ def stream(library: Served, number: Number, start: Seconds = 0) -> StreamingResp
     if file.kind == "sound":
         chunks, media_type = playback.convert_sound(file.path, start), playback.SOUND_TYPE
     else:
-        chunks, media_type = playback.convert(file.path, start), playback.stream_type(file.path)
+        chunks = playback.convert(file.path, start, file.duration)
+        media_type = playback.stream_type(file.path)
     # Taken before the headers leave, so that an unreadable file gets its message.
     first = next(chunks)
     return StreamingResponse(_relay(first, chunks), media_type=media_type)
