@@ -18,9 +18,9 @@ const DATA = [
   ["xmp", "XMP sidecars", "Keywords for asset managers"],
   ["scores", "Score table", "Every concept's score"],
   ["labels", "Labels", "Your yes and no answers"],
-  ["lists", "Lists", "A backup of all your lists"],
   ["trec", "TREC run", "For trec_eval"],
 ];
+const BACKUP = ["lists", "Lists", "A backup, to import anywhere"];
 const TRANSCRIPTS = [
   ["srt", "SubRip", "Subtitles for any editor"],
   ["transcript-vtt", "WebVTT subtitles", "Subtitles for the web"],
@@ -69,6 +69,7 @@ export function exportButton(what, selection, look = "primary") {
 
 function openExporter(what, selection) {
   const last = localStorage.getItem("format") ?? "fcp7";
+  const isSearch = !selection.list && Object.values(selection).some(Boolean);
   // These two rank the whole library, which is seldom what is wanted.
   const value = (selection.like || selection.picture || selection.all) && ENDLESS_TOP;
   const top = h("input", { name: "top", type: "number", min: 1, placeholder: "All", value });
@@ -84,6 +85,7 @@ function openExporter(what, selection) {
       h("input", {
         type: "radio",
         name: "format",
+        required: true,
         value,
         checked: value === last,
         onchange: () => adapt(value),
@@ -101,7 +103,7 @@ function openExporter(what, selection) {
   ask(
     { title: `Export ${what}`, verb: "Download", act, done: report },
     group("Timelines", TIMELINES),
-    group("Tags and data", DATA),
+    group("Tags and data", isSearch ? DATA : [...DATA, BACKUP]),
     group("Transcripts", TRANSCRIPTS),
     h(
       "div",

@@ -12,6 +12,7 @@ const DATE = {
   placeholder: "Year or date",
   title: "A year, a month or a day, as in 2016, 2016-07 or 2016-07-14",
 };
+const ROOMY = "(min-width: 761px) and (min-height: 501px)";
 const CHOICES = {
   kind: ["Kind", { "": "Everything", video: "Videos", photo: "Photos", sound: "Sound" }],
   min_rating: ["Rating", { "": "Any", 1: "★ or more", 2: "★★", 3: "★★★", 4: "★★★★", 5: "★★★★★" }],
@@ -98,6 +99,7 @@ export function filters(params, refusal = "") {
     symbol: "filter",
     "aria-expanded": "false",
   });
-  if (active) flip();
+  // On a phone the panel would hide the hits.
+  if (blamed || (active && matchMedia(ROOMY).matches)) flip();
   return { panel, opener, active, blamed };
 }

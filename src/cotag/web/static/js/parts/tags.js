@@ -52,7 +52,7 @@ export function tagPanel(id, { searched, unscored, showRegion, signal }) {
 
   async function load() {
     const item = await get("item", { id });
-    chosen ??= item.tags[0]?.concept;
+    chosen ||= item.tags[0]?.concept;
     const why = chosen && (await get("explanation", { id, concept: chosen }));
     // What was searched for comes first, where it is in sight.
     if (why) tags.set(why.concept, why);
