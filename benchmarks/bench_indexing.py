@@ -41,6 +41,7 @@ ITEMS_A_TRANSACTION = 500
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    processor_seconds: float
     memory: int
     size: int
     items: int
@@ -54,12 +55,19 @@ def index(path):
     """Index the pictures of a file or folder into a new library, as a whole process."""
     with tempfile.TemporaryDirectory() as folder:
         command = *COTAG, "index", path, "--skip", "speech,text", "--library", folder
+        before = children_seconds()
         elapsed, memory = time_and_memory(*command)
+        busy = children_seconds() - before
         stored = sum(file.stat().st_size for file in Path(folder).rglob("*"))
         with closing(Store(Path(folder), create=False)) as store:
             ((items, length),) = query(store, "SELECT count(*), max(end) FROM items")
             times = query(store, KEY_TIMES)
-        return Run(elapsed, memory, stored, items, [time for (time,) in times], length)
+        return Run(elapsed, busy, memory, stored, items, [time for (time,) in times], length)
+
+
+def children_seconds():
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def peer(path):
@@ -97,15 +105,17 @@ def library_size():
 
 
 def photos():
-    """Photos a second, against the same number of ones so small that only the encoder counts."""
-    start = index(footage(1, SMALL)[0]).seconds
+    """Processor time a photo, against photos so small that decoding them hardly counts."""
+    start = index(footage(1, SMALL)[0]).processor_seconds
     folders = {"small JPEG": camera_photos(0.1, "jpg", PHOTOS, preview=False)}
     for megapixels, suffix, preview in PHOTO_KINDS:
         name = f"{megapixels} MP .{suffix}, {'with a' if preview else 'no'} preview"
         folders[name] = camera_photos(megapixels, suffix, PHOTOS, preview=preview)
-    rates = {name: PHOTOS / (index(folder).seconds - start) for name, folder in folders.items()}
-    rows = [[name, rate, rates["small JPEG"] / rate] for name, rate in rates.items()]
-    table("Photos", ["photos", "a second", "times the small ones' time"], rows)
+    costs = {
+        name: (index(path).processor_seconds - start) / PHOTOS for name, path in folders.items()
+    }
+    rows = [[name, 1000 * cost, cost / costs["small JPEG"]] for name, cost in costs.items()]
+    table("Photos", ["photos", "processor ms a photo", "times a small one's"], rows)
 
 
 def made_up(number, items, thumbnail):
