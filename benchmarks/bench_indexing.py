@@ -13,6 +13,7 @@ from pathlib import Path
 from distributed import LocalCluster
 
 from benchmarks.camera import camera_photos, long_takes
+from benchmarks.encoders import repeated
 from benchmarks.footage import footage
 from benchmarks.timing import COTAG, best_of, run, table, time_and_memory
 from cotag.detectors.zero_shot.siglip import download
@@ -26,6 +27,7 @@ from tests.library.indexed import query
 
 SMALL = (640, 360)
 KEY_TIMES = "SELECT min(key_time) FROM items JOIN embeddings USING (row) GROUP BY vector ORDER BY 1"
+TAKES = ("handheld, 1080p H.264", "tripod", "handheld, 4K")
 PHOTOS = 100
 # Megapixels, suffix, and whether the file holds a preview.
 PHOTO_KINDS = [
@@ -74,6 +76,13 @@ def peer(path):
     """The peer's time on a video, with the keyframes that cotag chose."""
     command = sys.executable, "-m", "benchmarks.indexing_peer", download(), path
     return best_of(lambda: run(*command, *index(path).key_times), 1)[0]
+
+
+def takes():
+    """Takes of one to six minutes, which show what start-up costs."""
+    chosen = {name: path for name, path in long_takes().items() if name.startswith(TAKES)}
+    first = next(iter(chosen.values()))
+    return chosen | {"the first, played three times, 360 s": lambda: repeated(first(), 3)}
 
 
 def edits():
@@ -172,7 +181,7 @@ def ceilings(folder):
 
 if __name__ == "__main__":
     index(footage(2, SMALL)[0])  # Builds the encoder, which is then cached.
-    against_peer("Long takes", long_takes())
+    against_peer("Long takes", takes())
     against_peer("Edited video", edits())
     library_size()
     photos()
