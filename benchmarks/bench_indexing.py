@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from distributed import LocalCluster
 
 from benchmarks.camera import camera_photos, long_takes
@@ -18,17 +19,19 @@ from benchmarks.footage import footage
 from benchmarks.timing import COTAG, best_of, run, table, time_and_memory
 from cotag.detectors.zero_shot.siglip import download
 from cotag.extractors.pictures.evidence import Analysis, Description, Embedding, Item
+from cotag.extractors.pictures.reading import read_media
 from cotag.library.indexing import writer
 from cotag.library.indexing.pipeline import index_files
 from cotag.library.store.database import Store
 from cotag.media.walk import find_media
+from cotag.models import open_detector
 from tests.library.fakes import ColourDetector, write_photo
 from tests.library.indexed import query
 
 SMALL = (640, 360)
 KEY_TIMES = "SELECT min(key_time) FROM items JOIN embeddings USING (row) GROUP BY vector ORDER BY 1"
 TAKES = ("handheld, 1080p H.264", "tripod", "handheld, 4K")
-PHOTOS = 100
+PHOTOS = 6
 # Megapixels, suffix, and whether the file holds a preview.
 PHOTO_KINDS = [
     (12, "heic", True), (12, "jpg", False), (24, "jpg", True), (45, "jpg", True),
@@ -43,7 +46,6 @@ ITEMS_A_TRANSACTION = 500
 @dataclass(frozen=True)
 class Run:
     seconds: float
-    processor_seconds: float
     memory: int
     size: int
     items: int
@@ -57,19 +59,12 @@ def index(path):
     """Index the pictures of a file or folder into a new library, as a whole process."""
     with tempfile.TemporaryDirectory() as folder:
         command = *COTAG, "index", path, "--skip", "speech,text", "--library", folder
-        before = children_seconds()
         elapsed, memory = time_and_memory(*command)
-        busy = children_seconds() - before
         stored = sum(file.stat().st_size for file in Path(folder).rglob("*"))
         with closing(Store(Path(folder), create=False)) as store:
             ((items, length),) = query(store, "SELECT count(*), max(end) FROM items")
             times = query(store, KEY_TIMES)
-        return Run(elapsed, busy, memory, stored, items, [time for (time,) in times], length)
-
-
-def children_seconds():
-    times = os.times()
-    return times.children_user + times.children_system
+        return Run(elapsed, memory, stored, items, [time for (time,) in times], length)
 
 
 def peer(path):
@@ -114,17 +109,28 @@ def library_size():
 
 
 def photos():
-    """Processor time a photo, against photos so small that decoding them hardly counts."""
-    start = index(footage(1, SMALL)[0]).processor_seconds
-    folders = {"small JPEG": camera_photos(0.1, "jpg", PHOTOS, preview=False)}
+    """The processor time of reading a photo, beside that of embedding it."""
+    detector, rows = open_detector(None, "cpu"), []
+    pictures = [np.zeros((224, 336, 3), np.uint8)] * detector.batch
+    detector.embed_with_regions(pictures)
+    embedding = processor_ms(detector.embed_with_regions, [pictures] * PHOTOS) / len(pictures)
     for megapixels, suffix, preview in PHOTO_KINDS:
+        files = find_media([camera_photos(megapixels, suffix, PHOTOS, preview=preview)]).files
+        reading = processor_ms(lambda media: read_media(lambda _: None, media, 224), files)
         name = f"{megapixels} MP .{suffix}, {'with a' if preview else 'no'} preview"
-        folders[name] = camera_photos(megapixels, suffix, PHOTOS, preview=preview)
-    costs = {
-        name: (index(path).processor_seconds - start) / PHOTOS for name, path in folders.items()
-    }
-    rows = [[name, 1000 * cost, cost / costs["small JPEG"]] for name, cost in costs.items()]
-    table("Photos", ["photos", "processor ms a photo", "times a small one's"], rows)
+        rows.append([name, files[0].size / 1e6, reading, 1 + reading / embedding])
+    header = ["photos", "MB", "reading, ms", "times the encoder's time"]
+    table(f"Photos ({embedding:.0f} ms to embed one)", header, rows)
+
+
+def processor_ms(function, arguments):
+    """The least processor time of a call."""
+    times = []
+    for argument in arguments:
+        began = time.process_time()
+        function(argument)
+        times.append(time.process_time() - began)
+    return 1000 * min(times)
 
 
 def made_up(number, items, thumbnail):

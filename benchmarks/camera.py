@@ -16,7 +16,7 @@ from tests.media.clips import LARGE_THUMBNAIL, with_second_picture
 # The start, the end and the share of the frame of each thing that passes through a take.
 PASSERS = [(21.3, 24.3, 0.25), (47.5, 50.5, 0.1), (76.1, 79.1, 0.05), (102.7, 105.7, 0.05)]
 HD, UHD = (1920, 1080), (3840, 2160)
-PHOTO_SIZES = {0.1: (384, 256), 12: (4032, 3024), 24: (6000, 4000), 45: (8256, 5504)}
+PHOTO_SIZES = {12: (4032, 3024), 24: (6000, 4000), 45: (8256, 5504)}
 
 
 def long_takes():
