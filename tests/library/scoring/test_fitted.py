@@ -84,14 +84,13 @@ def test_free_text_finds_what_is_there_and_nothing_else(library, monkeypatch, ca
 
 def test_not_leaves_out_what_is_in_doubt_too(library):
     scores = {hit.id: hit.score for hit in library.search("sky", all=True, top=None)}
-    assert found(library, "NOT sky") == {id for id, score in scores.items() if logit(score) < -2.5}
+    assert found(library, "NOT sky") == {id for id, score in scores.items() if logit(score) < -4}
 
 
-def test_not_person_is_stricter_in_scenes_that_hide_people(library, monkeypatch):
-    monkeypatch.setattr(fitted, "SPECKS", ((Concept("coffee"), -60),))
+def test_not_person_keeps_the_pictures_without_people(library):
     nobody = found(library, "NOT person")
-    assert "cat.jpg" in nobody
-    assert not nobody & {"coffee.jpg", "astronaut.jpg"}
+    assert {"cat.jpg", "coffee.jpg"} <= nobody
+    assert not nobody & {"photographer.jpg", "astronaut.jpg"}
 
 
 def test_a_lexicon_and_a_taught_concept_score_as_free_text_does(library, tmp_path):

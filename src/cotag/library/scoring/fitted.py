@@ -20,12 +20,10 @@ from cotag.library.scoring.tagged_rows import TaggedRows
 from cotag.library.store.derived import digest
 from cotag.names import concept_key
 
-CUTOFFS = Cutoffs(tag=0.0, hit=-0.62, doubt=-2.5)
-"""Probabilities of 0.5, 0.35 and 0.08."""
+CUTOFFS = Cutoffs(tag=0.0, hit=-0.62, doubt=-4.0)
+"""Probabilities of 0.5, 0.35 and 0.02."""
 BEST_GUESS = -1.4
 """Free text without a hit still gives its best item, from a probability of 0.2."""
-SPECKS = tuple((Concept(scene), -6.25) for scene in ("street", "city", "beach"))
-"""Whoever asks for no people means none, and these scenes often have a few, too small to tag."""
 CANDIDATES = 1536
 """Free text is scored in full on so many items, which a rough score of all chooses."""
 GRAPH_STEP = 1.0
@@ -68,8 +66,6 @@ class FittedRefiner:
         return scores
 
     def cutoffs(self, survey: Survey) -> Cutoffs:
-        if concept_key(survey.concept.name) == "person":
-            return replace(CUTOFFS, doubt_in=SPECKS)
         if self._vocabulary.named(survey.concept.name):
             return CUTOFFS
         return replace(CUTOFFS, hit=hit_cutoff(survey.unjudged()))

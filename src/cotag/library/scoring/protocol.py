@@ -16,8 +16,6 @@ class Cutoffs:
     tag: float
     hit: float
     doubt: float
-    doubt_in: tuple[tuple[Concept, float], ...] = ()
-    """Scenes that may hide the concept, each with the lower `doubt` that holds for its hits."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -109,9 +109,6 @@ class Scoring:
             self._scan(self.refiner.calibrated([term.concept])) if raw else column
         )
         hits, ruled_out = column >= cutoffs.hit, column < cutoffs.doubt
-        for scene, doubt in cutoffs.doubt_in:
-            elsewhere = self._refined.read(Term(scene, self.refiner.basis)) < cutoffs.hit
-            ruled_out &= elsewhere | (column < doubt)
         hits[judged.rows], ruled_out[judged.rows] = judged.labels == 1, judged.labels == 0
         if not raw:
             scores[judged.rows] = judged.labels
