@@ -401,9 +401,8 @@ class Library:
         return metadata.templates(self._store, files)
 
     def item_count(self) -> int:
-        """How many items the library holds."""
-        with self._snapshot() as snapshot:
-            return len(snapshot.catalogue)
+        """How many items the library holds, files of sound included."""
+        return items.count(self._store)
 
     def transcript(self, file: int) -> list[Passage]:
         """The sentences that are said in a file, each with its timed words.

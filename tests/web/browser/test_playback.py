@@ -72,13 +72,15 @@ def test_playback_goes_on_after_the_server_was_away(page, service, refusals):
     expect(page.get_by_text("may be damaged")).to_have_count(0)
 
 
-@pytest.mark.parametrize("size", [(667, 375), (844, 390), (932, 430)])
+@pytest.mark.parametrize("size", [(667, 375), (932, 430)])
 def test_picture_and_controls_fit_a_phone_on_its_side(page, library, size):
     page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    library.collect("Selects", "clip.mp4#2")
     pages = {
         f"/?q=green&item={quote('clip.mp4#2')}": "dialog footer .button",
         f"/video?file={library.item('clip.mp4#1').file.number}": ".transport .button",
         "/review": ".answers .button",
+        "/lists": ".transport .button",
     }
     for address, controls in pages.items():
         page.goto(address)

@@ -58,7 +58,9 @@ export async function reviewPage(params, signal) {
 
   function pose(question, until) {
     const { concept, hit } = question;
-    const shown = stage(hit, { signal: until });
+    // A shot's last frame may be black, or already half of the next.
+    const onEnd = () => shown.seek((hit.start + hit.end) / 2);
+    const shown = stage(hit, { onEnd, signal: until });
     let waiting = false;
     const answer = (value) => async () => {
       if (waiting) return;
