@@ -1,6 +1,8 @@
 """The extractor of speech."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from cotag.extractors.speech.whisper import Whisper
 
 DEFAULT_MODEL = "openai/whisper-small"
+# Two options of glibc's `mallopt`, and the largest value of the first.
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, KEPT_BYTES = -1, -3, 2**25
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,7 @@ class SpeechExtractor:
     def extract(
         self, file: SourceFile, report: Callable[[Checkpoint[list[Passage]]], None]
     ) -> list[Passage]:
-        # By default CTranslate2's threads spin for so long that a busy machine crawls.
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+        _suit_process()
         from cotag.extractors.speech.transcription import BLOCK_SECONDS, transcribe
         from cotag.media.tracks import open_container, read_tracks
 
@@ -64,6 +67,16 @@ class SpeechExtractor:
                 share = min(until / (file.duration or until or 1), 1)
                 report(Checkpoint(share, passages, until))
         return []
+
+
+def _suit_process() -> None:
+    """Settings for CTranslate2 on Linux, made before it loads."""
+    # By default its threads spin for so long that a busy machine crawls.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    # A decoder gives large blocks back to the system at once, and Whisper frees many a step.
+    if platform.libc_ver()[0] == "glibc":
+        for option in M_MMAP_THRESHOLD, M_TRIM_THRESHOLD:
+            ctypes.CDLL(None).mallopt(option, KEPT_BYTES)
 
 
 @cache
