@@ -29,6 +29,7 @@ toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_title = "cotag"
 html_favicon = "../src/cotag/web/static/logo.svg"
+html_static_path = html_css_files = ["site.css"]
 html_math_renderer = "mathml"
 html_copy_source = html_show_copyright = html_show_sphinx = False
 
