@@ -48,7 +48,8 @@ def section(context: click.Context) -> str:
         return "\n".join([*lines, *map(section, parts)])
     lines += ["| parameter | meaning |", "|---|---|"]
     for parameter in command.params:
-        if record := parameter.get_help_record(context):
+        record = parameter.get_help_record(context)
+        if record and record[1]:
             name, meaning = record[0].replace("|", r"\|"), as_text(record[1])
             lines.append(f"| `{name}` | {meaning} |")
     return "\n".join([*lines, ""])
