@@ -33,20 +33,23 @@ html_static_path = html_css_files = ["site.css"]
 html_math_renderer = "mathml"
 html_copy_source = html_show_copyright = html_show_sphinx = False
 
-# Here, since a repository host would show a `toctree` in a page as a block of code.
+# Each part's folder, then its pages. A repository host would show a `toctree` in a page as code.
 SIDEBAR = {
-    "Guide": ["docs/guide/start", "docs/guide/*"],
-    "Reference": ["docs/reference/*"],
-    "Methods": ["docs/methods/*", "docs/papers"],
-    "Benchmarks": ["docs/benchmarks/README", "docs/benchmarks/*"],
-    "The project": ["CHANGELOG", "docs/architecture", "src/**/CREDITS"],
+    "Guide": "docs/guide/ start search correct export upkeep score-tables",
+    "Reference": "docs/reference/ commands indexing media metadata words searching labels exports"
+    " web models tables refining evaluation training studies python api",
+    "Methods": "docs/ methods/tagger methods/shots methods/* papers",
+    "Benchmarks": "docs/benchmarks/ README *",
+    "The project": "/ CHANGELOG docs/architecture src/**/CREDITS",
 }
 
 
 def add_sidebar(app: Sphinx, page: str, source: list[str]) -> None:
     """List the pages, in order, on the first one."""
     if page == root_doc:
-        for caption, pages in SIDEBAR.items():
+        for caption, listed in SIDEBAR.items():
+            folder, *names = listed.split()
+            pages = [folder + name for name in names]
             lines = ["```{toctree}", f":caption: {caption}", ":glob:", ":hidden:", *pages, "```"]
             source[0] += "\n" + "\n".join(lines)
 
