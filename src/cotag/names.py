@@ -31,9 +31,11 @@ def plain(name: object) -> str:
 def as_utf8(name: str) -> str:
     r"""A file's name as a database or a table can hold it: stray bytes are spelled out.
 
-    >>> print(as_utf8("caf\udce9.jpg"))
-    caf\xe9.jpg
+    >>> print(as_utf8("caf\udce9 \ud83d.jpg"))
+    caf\xe9 �.jpg
     """
+    # Half an emoji, as a Windows name or a JSON text may hold, stands for no byte.
+    name = re.sub("[\ud800-\udc7f\udd00-\udfff]", "\ufffd", name)
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 

@@ -35,7 +35,8 @@ def of_files(filters: Filters) -> dict[str, object]:
         (given["camera"],) = as_list(f" {word} " for word in _words(filters.camera).split())
     if filters.place:
         # Each part starts one of a place's names: York is not New York.
-        (given["place"],) = as_list(f"|{_words(part)}" for part in filters.place.split(",") if part)
+        parts = filter(str.strip, filters.place.split(","))
+        (given["place"],) = as_list(f"|{_words(part)}" for part in parts)
     return given
 
 
