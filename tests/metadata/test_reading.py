@@ -163,6 +163,11 @@ def test_takeout_gives_the_local_time_where_it_gives_a_position(tmp_path):
     assert (found.caption, found.people) == ("Fireworks", ("Ada",))
 
 
+def test_a_takeout_caption_cut_inside_an_emoji_is_valid_text(tmp_path):
+    (tmp_path / "a.jpg.json").write_text(r'{"geoData": {}, "description": "Party \ud83c"}')
+    assert read_metadata(picture(tmp_path / "a.jpg")).caption == "Party \ufffd"
+
+
 @pytest.mark.parametrize(
     "content", ["[1]", "{}\n{}", '{"title": 3}', '{"photoTakenTime": 1, "geoData": []}']
 )

@@ -14,6 +14,7 @@ from cotag.media.kinds import RAW_SUFFIXES, kind_of
 from cotag.metadata.dates import unix_date
 from cotag.metadata.places import position_properties
 from cotag.metadata.xmp import Properties, XmpPacket, read_sidecar
+from cotag.names import as_utf8
 
 OTHER_SUFFIXES = (".json", ".xml", ".thm")
 # Takeout cuts a sidecar's name to this length, and then adds a copy's number and `.json`.
@@ -108,9 +109,11 @@ def takeout_properties(data: bytes, path: Path) -> Properties:
                 *(float(record[key][c]) for c in ("latitude", "longitude"))
             )
     with unreadable:
-        found["Iptc4xmpExt:PersonInImage"] = [str(person["name"]) for person in record["people"]]
+        found["Iptc4xmpExt:PersonInImage"] = [
+            as_utf8(str(each["name"])) for each in record["people"]
+        ]
     if description := str(record.get("description") or "").strip():
-        found["dc:description"] = [description]
+        found["dc:description"] = [as_utf8(description)]
     return {name: values for name, values in found.items() if values}
 
 
