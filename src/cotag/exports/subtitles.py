@@ -3,7 +3,9 @@
 import html
 import re
 import textwrap
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from cotag.exports.job import ExportedItem, ExportJob
@@ -74,9 +76,13 @@ def _write(
 
 
 def _within(said: list[Passage], entries: list[ExportedItem]) -> list[Passage]:
+    """The sentences whose middles lie in some entries, which are in order of time."""
+    starts = [entry.start or 0 for entry in entries]
+    latest_ends = list(accumulate((entry.end or 0 for entry in entries), max, initial=-1.0))
+
     def is_selected(passage: Passage) -> bool:
         middle = ((passage.start or 0) + (passage.end or 0)) / 2
-        return any((entry.start or 0) <= middle <= (entry.end or 0) for entry in entries)
+        return middle <= latest_ends[bisect(starts, middle)]
 
     return list(filter(is_selected, said))
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,9 @@ from cotag.extractors.protocol import Checkpoint, SourceFile
 from cotag.media.kinds import open_file
 from cotag.media.tracks import clock_origin, open_container
 from cotag.names import SIGNATURE
+
+Listing = dict[str, list[Path]]
+"""A folder's subtitle files by the name of their recording."""
 
 SUFFIXES = (".srt", ".vtt")
 MAX_BYTES = 50_000_000
@@ -71,20 +74,32 @@ class SubtitleExtractor:
 def subtitle_files(files: Sequence[SourceFile]) -> list[list[Path]]:
     """For each recording `a.mp4`, the files such as `a.srt`, `a.mp4.srt` and `a.en.vtt`."""
     listed = cache(_subtitles_in)
+    return [_beside(file, listed) for file in files]
+
+
+def _beside(file: SourceFile, listed: Callable[[Path], Listing]) -> list[Path]:
     return [
-        [
-            found
-            for path, _ in file.copies
-            for stem in (path.stem, path.name)
-            for found in listed(path.parent).get(stem.casefold(), ())
-        ]
-        for file in files
+        found
+        for path, _ in file.copies
+        for stem in (path.stem, path.name)
+        for found in listed(path.parent).get(stem.casefold(), ())
     ]
 
 
-def _subtitles_in(folder: Path) -> dict[str, list[Path]]:
-    """A folder's subtitle files by the name of their recording."""
-    found: dict[str, list[Path]] = {}
+def _last_listing(folder: Path) -> Listing:
+    """Recordings are read one by one, and a folder is listed again only once it has changed."""
+    with suppress(OSError):
+        return _listing_at(folder, folder.stat().st_mtime_ns)
+    return {}
+
+
+@lru_cache(maxsize=64)
+def _listing_at(folder: Path, modified_ns: int) -> Listing:
+    return _subtitles_in(folder)
+
+
+def _subtitles_in(folder: Path) -> Listing:
+    found: Listing = {}
     with suppress(OSError):
         paths = sorted(folder.iterdir())
         stems = {path.stem.casefold() for path in paths if path.suffix.lower() not in SUFFIXES}
@@ -104,7 +119,7 @@ def _state(path: Path) -> tuple[str, int, int] | None:
 
 def read_subtitles(file: SourceFile, pulse: Callable[[], None]) -> list[list[Passage]]:
     """The sentences of each subtitle file and each track, up to the recording's end."""
-    versions = [read_subtitle_file(path) for path in subtitle_files([file])[0]]
+    versions = [read_subtitle_file(path) for path in _beside(file, _last_listing)]
     with open_container(file.media.path) as container:
         versions += _tracks(container, clock_origin(container), pulse)
     end = file.duration or math.inf
