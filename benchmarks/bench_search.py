@@ -31,7 +31,7 @@ def milliseconds(call, inputs):
 def exact_agreement(library):
     """Of the best 100 for free text, how many are so when every item is scored in full."""
     with library._snapshot() as snapshot:
-        scoring, live = snapshot.scoring, snapshot.catalogue.census.rows
+        scoring, live = snapshot.scoring, snapshot.catalogue.picture_rows
         terms = [scoring.term(words) for words in TEXTS[::4]]
         exact = scoring.refiner.log_odds([term.concept for term in terms], live)
         return np.mean([

@@ -371,7 +371,7 @@ class Library:
         """
         with self._snapshot() as snapshot:
             rows, concepts = snapshot.catalogue.rows_of(ids), snapshot.vocabulary.concepts
-            rows = rows[snapshot.catalogue.census.live[rows]]
+            rows = rows[snapshot.catalogue.is_picture[rows]]
         yield from self._batches(
             rows, lambda at, some: tagging.score_table(at.scoring, some, concepts, raw=raw)
         )
@@ -715,7 +715,7 @@ class Library:
         """A transaction a batch, so that a slow consumer holds none open."""
         for block in row_blocks(len(rows), BATCH_ROWS):
             with self._snapshot() as snapshot:
-                held = rows[block][snapshot.catalogue.census.held[rows[block]]]
+                held = rows[block][snapshot.catalogue.is_item[rows[block]]]
                 done = [work(snapshot, held)] if len(held) else []
             yield from done
 

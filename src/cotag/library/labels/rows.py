@@ -42,7 +42,7 @@ def labelled_rows(catalogue: Catalogue, keys: Sequence[str]) -> RowLabels:
     which, rows, shared = catalogue.covered(numbers.astype(np.int64), starts, ends)
     lengths = catalogue.items["end"][rows] - catalogue.items["start"][rows]
     needed = np.where(values[which] == 0, lengths, np.fmin(lengths, (ends - starts)[which]))
-    holds = ~(shared < ENOUGH_OVERLAP * needed) & catalogue.census.live[rows]
+    holds = ~(shared < ENOUGH_OVERLAP * needed) & catalogue.is_picture[rows]
     rows, latest = np.unique(rows[holds][::-1], return_index=True)
     labels = values[which][holds][::-1][latest]
     return RowLabels(rows[~np.isnan(labels)], labels[~np.isnan(labels)].astype(np.float32))

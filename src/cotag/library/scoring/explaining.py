@@ -39,7 +39,7 @@ PLACES = (
 def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
     """Split the step from the model's own score to the final one."""
     rows = np.array([row])
-    if not scoring.catalogue.census.live[row]:
+    if not scoring.catalogue.is_picture[row]:
         raise CotagError(f'"{scoring.catalogue.ids(rows)[0]}" has only sound, and so no scores')
     refined = scoring.refiner.log_odds([term.concept], rows).item()
     final = scoring.log_odds([term], rows).item()

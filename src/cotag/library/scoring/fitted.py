@@ -57,7 +57,7 @@ class FittedRefiner:
         return own + GRAPH_STEP * sigmoid(beside) @ weights if others else own
 
     def search(self, text: Concept) -> Floats:
-        rows = self._catalogue.census.rows
+        rows = self._catalogue.picture_rows
         scores: Floats = np.zeros(self._catalogue.length, np.float32)
         if len(rows) > CANDIDATES and self._places([text])[0] == UNKNOWN:
             scores = self._rows.roughly(self._profiles([text]))

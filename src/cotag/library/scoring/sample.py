@@ -22,10 +22,10 @@ class LibrarySample:
     rows: Ints
     spread: EmbeddingSpread
 
-    def live_rows(self, catalogue: Catalogue) -> Ints:
+    def rows_in(self, catalogue: Catalogue) -> Ints:
         """Those that this reader has: an `index` may have sampled rows that came after it."""
         rows = self.rows[self.rows < catalogue.length]
-        return np.asarray(rows[catalogue.census.live[rows]])
+        return np.asarray(rows[catalogue.is_picture[rows]])
 
 
 def sample_rows(rows: Ints) -> Ints:
@@ -40,7 +40,7 @@ def current_sample(
     catalogue: Catalogue, usual: Floats | float, *, refreshing: bool
 ) -> LibrarySample:
     """While an `index` adds items, readers take the sample that it made last."""
-    derived, rows, epoch = catalogue.derived, catalogue.census.rows, digest(catalogue.epoch)
+    derived, rows, epoch = catalogue.derived, catalogue.picture_rows, digest(catalogue.epoch)
     size = rows if len(rows) <= SAMPLE_ITEMS else (_steps(len(rows)), _steps(catalogue.length))
     basis = f"{epoch}-{digest(size)}"
     kept = [name for name in derived.kept("sample") if name.startswith(epoch)]

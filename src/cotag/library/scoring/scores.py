@@ -75,7 +75,7 @@ class Scoring:
     @property
     def sample_rows(self) -> Ints:
         """Rows that stand for the whole library."""
-        return self._sample.live_rows(self.catalogue)
+        return self._sample.rows_in(self.catalogue)
 
     def term(self, words: str) -> Term:
         """The concept that these words name, or else the words as free text."""
@@ -171,7 +171,7 @@ class Scoring:
                 yes,
                 len(term.judged.rows) - yes,
                 lambda: np.where(self._unjudged(term), self.column(term), -np.inf),
-                lambda: self._refined.read(term)[self.catalogue.census.rows],
+                lambda: self._refined.read(term)[self.catalogue.picture_rows],
             )
             cutoffs = self.refiner.cutoffs(survey)
             return replace(cutoffs, tag=np.inf) if self.needs_label(term) else cutoffs
@@ -225,7 +225,7 @@ class Scoring:
         return self.catalogue.project(linear.weights[:, 0]) + linear.bias
 
     def _unjudged(self, term: Term) -> Mask:
-        unjudged = self.catalogue.census.live.copy()
+        unjudged = self.catalogue.is_picture.copy()
         unjudged[term.judged.rows] = False
         return unjudged
 

@@ -29,7 +29,7 @@ LEAST_DOUBT = 0.25
 
 def tagged_items(snapshot: Snapshot, rows: Ints, *, raw: bool = False) -> list[TaggedItem]:
     """Items with their tags; with `raw`, those that the model gives without context or labels."""
-    pictures = rows[snapshot.catalogue.census.live[rows]]
+    pictures = rows[snapshot.catalogue.is_picture[rows]]
     found = _tags_of(snapshot.scoring, pictures, raw) if len(pictures) else []
     tags = dict(zip(pictures.tolist(), found, strict=True))
     hits = snapshot.catalogue.hits(rows, np.zeros(len(rows)))
@@ -95,7 +95,7 @@ def summaries(snapshot: Snapshot) -> list[ConceptSummary]:
 
 def strips(scoring: Scoring, rows: Ints, concepts: Sequence[str] | None) -> dict[str, list[float]]:
     """Scores along some items: of the given concepts, or else of those most tagged there."""
-    if not scoring.catalogue.census.live[rows].all():
+    if not scoring.catalogue.is_picture[rows].all():
         return {}
     terms = [scoring.term(words) for words in concepts] if concepts else scoring.terms
     scores, _, is_tag = _tags(scoring, terms, rows)
@@ -127,7 +127,7 @@ def review(scoring: Scoring, term: Term | None, top: int) -> list[tuple[str, Hit
     """
     catalogue = scoring.catalogue
     if term:
-        rows = np.setdiff1d(catalogue.census.rows, term.judged.rows, assume_unique=True)
+        rows = np.setdiff1d(catalogue.picture_rows, term.judged.rows, assume_unique=True)
         rows = rows[best(-abs(scoring.column(term)[rows]), top)]
         return [
             (term.concept.name, hit)

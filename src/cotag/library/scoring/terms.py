@@ -119,7 +119,7 @@ class Terms:
         return LabelledRows(judged.rows, judged.labels, is_new, reach).learned(
             lambda rows: self._refiner.log_odds([concept], rows)[:, 0],
             self._catalogue.embeddings,
-            self._sample.live_rows(self._catalogue),
+            self._sample.rows_in(self._catalogue),
             self._sample.spread,
         )
 

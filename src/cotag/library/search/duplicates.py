@@ -36,7 +36,7 @@ class Duplicates:
 
     def __init__(self, catalogue: Catalogue, rows: Ints, may_fold: Mask) -> None:
         self._catalogue, self._rows = catalogue, rows
-        self._free = may_fold & catalogue.census.live[rows]
+        self._free = may_fold & catalogue.is_picture[rows]
 
     def groups(self) -> Iterator[list[int]]:
         """The positions of each group, its best first. No group depends on those after it."""

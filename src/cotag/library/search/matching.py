@@ -90,8 +90,10 @@ class Matcher:
         if self._query:
             matches = self._match(self._query, wanted=True)
             return matches if self._alone or not len(self.judged.rows) else self._corrected(matches)
-        held = self._catalogue.census.held
-        return Matches(np.ones(len(held), np.float32), held, ~held, held, np.zeros_like(held))
+        is_item = self._catalogue.is_item
+        return Matches(
+            np.ones(len(is_item), np.float32), is_item, ~is_item, is_item, np.zeros_like(is_item)
+        )
 
     def resembling(self, embedding: Floats) -> Matches:
         """The cosine with an embedding, seen from the library's centre and put into 0–1."""
@@ -111,7 +113,7 @@ class Matcher:
         )
         found = (catalogue.project(direction) - spread.centre @ direction) / distances
         scores = self.segments.spread(np.clip((1 + found) / 2, 0, 1), np.maximum)
-        hits = self.segments.spread(catalogue.census.live, np.logical_or)
+        hits = self.segments.spread(catalogue.is_picture, np.logical_or)
         return Matches(scores, hits, ~hits, np.zeros_like(hits), np.zeros_like(hits))
 
     def matched(self, hit: Hit, first: int, stop: int) -> tuple[Match, ...]:
@@ -145,11 +147,11 @@ class Matcher:
         if vocabulary.closed and len(self._mentions[term]) and not vocabulary.find(term.text):
             return None
         asked = self._snapshot.scoring.term(term.text)
-        answer, live = (
-            self._snapshot.scoring.answer(asked, raw=self._raw),
-            self._catalogue.census.live,
+        answer = self._snapshot.scoring.answer(asked, raw=self._raw)
+        is_picture = self._catalogue.is_picture
+        shown = Answer(
+            answer.scores * is_picture, answer.hits & is_picture, answer.ruled_out | ~is_picture
         )
-        shown = Answer(answer.scores * live, answer.hits & live, answer.ruled_out | ~live)
         return _Pictures(asked, shown)
 
     def _match(self, query: Query, wanted: bool) -> Matches:

@@ -97,14 +97,14 @@ def _folded(matcher: Matcher, matches: Matches, ranked: _Runs, page: slice) -> l
 
 
 def _runs(segments: Segments, matches: Matches, allowed: Mask, *, all: bool, join: bool) -> _Runs:
-    census, rows = segments.catalogue.census, slice(segments.rows)
+    catalogue, rows = segments.catalogue, slice(segments.rows)
     hits, own, named = matches.hits[rows], matches.own[rows], matches.named[rows]
     whole_files = join and not all and named.any()
     if all:
-        chosen = allowed & (census.live | own | named)
+        chosen = allowed & (catalogue.is_picture | own | named)
     else:
-        chosen = allowed & (own | (hits & (census.live | named) & ~(named & whole_files)))
-    continuing = census.continues & hits & np.roll(hits, 1) if join else np.zeros_like(hits)
+        chosen = allowed & (own | (hits & (catalogue.is_picture | named) & ~(named & whole_files)))
+    continuing = catalogue.continues_shot & hits & np.roll(hits, 1) if join else np.zeros_like(hits)
     runs = _Runs.of(chosen, continuing, matches.scores)
     if len(segments.spans):
         spans = slice(segments.rows, None)
@@ -112,7 +112,7 @@ def _runs(segments: Segments, matches: Matches, allowed: Mask, *, all: bool, joi
         found = _Runs.of(chosen, segments.continuing(), matches.scores[spans])
         runs += _Runs(found.first + segments.rows, found.last + segments.rows, found.scores)
     if whole_files:
-        files = segments.catalogue.items["file"]
+        files = catalogue.items["file"]
         same_file = np.append(False, files[1:] == files[:-1])
         # A file whose items are all listed already is not listed again.
         found = _Runs.of(named & allowed, same_file, np.where(own, -1, matches.scores[rows]))
@@ -147,7 +147,7 @@ def _allowed(catalogue: Catalogue, filters: Filters) -> Mask:
     if filters.kind not in (None, "photo", "video", "sound"):
         raise CotagError(f'the kind is "photo", "video" or "sound", not "{filters.kind}"')
     if not (given := of_files(filters)):
-        return catalogue.census.held
+        return catalogue.is_item
 
     def select() -> Mask:
         return np.isin(catalogue.items["file"], passing(catalogue.store, given))

@@ -36,7 +36,7 @@ class SearchRequest:
         ):
             raise CotagError("the numbers of hits must be at least 1, and the offset at least 0")
         matcher = Matcher(snapshot, self.query, raw=self.raw)
-        if not snapshot.catalogue.census.held.any():
+        if not snapshot.catalogue.is_item.any():
             return []
         if (self.like is not None or self.like_item is not None) and not len(snapshot.catalogue):
             return []
@@ -69,7 +69,7 @@ class SearchRequest:
 
 def _embedding_of(snapshot: Snapshot, id: str) -> Floats:
     rows = snapshot.catalogue.rows_of([id])
-    if not snapshot.catalogue.census.live[rows].all():
+    if not snapshot.catalogue.is_picture[rows].all():
         raise CotagError(f'"{id}" has only sound, so no picture is like it')
     embedding: Floats = snapshot.catalogue.embeddings(rows)[0]
     return embedding

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +17,8 @@ from cotag.library.store.files import media_files
 from cotag.library.store.items import row_of
 from cotag.library.store.settings import EPOCH, MODEL, Revision
 
+T = TypeVar("T")
+
 ITEM = np.dtype([("file", "<i4"), ("shot", "<i4"), ("start", "<f8"), ("end", "<f8")])
 """File 0 marks a row that is not in use; a photo has shot −1 and NaN for its times, and a file
 with only sound has shot −1 and times."""
@@ -25,17 +26,6 @@ UNIT_STEP, LOGIT_STEP = 1 / 32767, 1 / 256
 """Embeddings are scanned as 16-bit integers, which NumPy widens ten times faster than halves."""
 SCAN_ROWS, THREAD_ROWS = 512, 8192
 """So many widened rows stay in cache; so many are worth handing to a thread."""
-
-
-@dataclass(frozen=True, eq=False)
-class LiveRows:
-    """Which rows hold a picture, and which of those carry on the shot of the row before."""
-
-    live: Mask
-    rows: Ints
-    continues: Mask
-    held: Mask
-    """The rows of all items: the pictures, and the files with only sound, which have no scores."""
 
 
 class Catalogue:
@@ -52,25 +42,46 @@ class Catalogue:
         derived.remember("checked", self.epoch, self._drop_foreign_data)
 
     def __len__(self) -> int:
-        return len(self.census.rows)
+        return len(self.picture_rows)
 
     @cached_property
     def items(self) -> NDArray[np.void]:
         """An `ITEM` for each row."""
-        return self.derived.remember(
-            "items", self.state, lambda: self._item_array().rows(self.length, self._read_items)
+        return self._remembered(
+            "items", lambda: self._item_array().rows(self.length, self._read_items)
         )
 
     @cached_property
-    def census(self) -> LiveRows:
-        def count() -> LiveRows:
+    def is_item(self) -> Mask:
+        """The rows in use: pictures, and files with only sound."""
+        return self._remembered("is_item", lambda: np.asarray(self.items["file"] > 0))
+
+    @cached_property
+    def is_picture(self) -> Mask:
+        """The rows that have an embedding, and so have scores."""
+
+        def find() -> Mask:
+            is_sound = (self.items["shot"] < 0) & ~np.isnan(self.items["start"])
+            return np.asarray(self.is_item & ~is_sound)
+
+        return self._remembered("is_picture", find)
+
+    @cached_property
+    def picture_rows(self) -> Ints:
+        """The same rows, by number."""
+        return self._remembered("picture_rows", lambda: np.flatnonzero(self.is_picture))
+
+    @cached_property
+    def continues_shot(self) -> Mask:
+        """The rows that are of the same shot as the row before."""
+
+        def compare() -> Mask:
             files, shots = self.items["file"], self.items["shot"]
             continues = np.zeros(self.length, bool)
             continues[1:] = (files[1:] == files[:-1]) & (shots[1:] == shots[:-1])
-            live = (files > 0) & ((shots >= 0) | np.isnan(self.items["start"]))
-            return LiveRows(live, np.flatnonzero(live), continues, files > 0)
+            return continues
 
-        return self.derived.remember("census", self.state, count)
+        return self._remembered("continues_shot", compare)
 
     def embeddings(self, rows: Ints | slice) -> Floats:
         """Rows × dimensions."""
@@ -107,7 +118,7 @@ class Catalogue:
     def rows_of(self, ids: Iterable[str] | None) -> Ints:
         """The rows of some items, or of all."""
         if ids is None:
-            return np.flatnonzero(self.census.held)
+            return np.flatnonzero(self.is_item)
         return np.fromiter((row_of(self.store, id) for id in ids), np.int64)
 
     def rows_of_file(self, number: int) -> Ints:
@@ -122,7 +133,7 @@ class Catalogue:
         first, last = (rows, rows) if spans is None else spans
         numbers = self.items["file"][rows].tolist()
         files = media_files(self.store, set(numbers))
-        judged = np.full(len(rows), np.nan) if labels is None else labels
+        labels = np.full(len(rows), np.nan) if labels is None else labels
         return [
             Hit(id, files[number], _or_none(start), _or_none(end), score, as_label(label))
             for id, number, start, end, score, label in zip(
@@ -131,7 +142,7 @@ class Catalogue:
                 self.items["start"][first].tolist(),
                 self.items["end"][last].tolist(),
                 scores.tolist(),
-                judged.tolist(),
+                labels.tolist(),
                 strict=True,
             )
         ]
@@ -148,7 +159,7 @@ class Catalogue:
 
         Gives a stretch's index, an item's row and the seconds they share, for each such pair.
         """
-        rows, keys = self.derived.remember("timeline", self.state, self._timeline)
+        rows, keys = self._remembered("by_time", self._by_time)
         first = np.searchsorted(keys, _key(numbers, np.nan_to_num(starts)), "right") - 1
         stop = np.searchsorted(keys, _key(numbers, np.nan_to_num(ends, nan=np.inf)), "left")
         first = np.maximum(
@@ -163,8 +174,8 @@ class Catalogue:
         shared = np.fmin(items["end"], ends[which]) - np.fmax(items["start"], starts[which])
         return which, found, shared
 
-    def _timeline(self) -> tuple[Ints, NDArray[np.complex128]]:
-        rows = np.flatnonzero(self.census.held)
+    def _by_time(self) -> tuple[Ints, NDArray[np.complex128]]:
+        rows = np.flatnonzero(self.is_item)
         rows = rows[np.argsort(self.items["file"][rows], kind="stable")]
         return rows, _key(self.items["file"][rows], np.nan_to_num(self.items["start"][rows]))
 
@@ -175,11 +186,13 @@ class Catalogue:
 
     @cached_property
     def _vectors(self) -> NDArray[np.int16]:
-        return self.derived.remember(
-            "vectors",
-            self.state,
-            lambda: self._vector_array().rows(self.length, self._read_vectors),
+        return self._remembered(
+            "vectors", lambda: self._vector_array().rows(self.length, self._read_vectors)
         )
+
+    def _remembered(self, slot: str, make: Callable[[], T]) -> T:
+        """Shared by all transactions, until the items change."""
+        return self.derived.remember(slot, self.state, make)
 
     def _item_array(self) -> AppendOnlyArray:
         return self.derived.array("items", digest(self.epoch, self._removals), ITEM)
