@@ -93,7 +93,7 @@ def label_free(library):
         catalogue = snapshot.catalogue
         embeddings = catalogue.embeddings(catalogue.rows_of(Path(p).name for p in HALVES[1]))
     fit = fit_zero_shot(logits_of(CONCEPTS)[1], len(CONCEPTS), embeddings, None)
-    return fit.scorers.log_odds(embeddings, fit.field.levels(embeddings))
+    return fit.scorers.log_odds(embeddings, fit.context.levels(embeddings))
 
 
 def coco():

@@ -22,7 +22,7 @@ from tests.context.embedded_worlds import world
 
 def fitted(made, graph=None, own=None):
     fit = fit_zero_shot(made.logits, own or len(made.logits.bias), made.embeddings, graph)
-    return fit, fit.scorers.log_odds(made.embeddings, fit.field.levels(made.embeddings))
+    return fit, fit.scorers.log_odds(made.embeddings, fit.context.levels(made.embeddings))
 
 
 def standardised(columns):
@@ -30,7 +30,7 @@ def standardised(columns):
 
 
 def learned(made, fit, concept, rows, labels, is_new=False, prior=None):
-    levels = fit.field.levels(made.embeddings)
+    levels = fit.context.levels(made.embeddings)
     lesson = LabelledRows(np.asarray(rows), np.asarray(labels, np.float32), is_new)
     prior = prior or fit.scorers.column(concept)
     before, spread = prior.log_odds(made.embeddings, levels), EmbeddingSpread.of(made.embeddings)
@@ -43,7 +43,7 @@ def learned(made, fit, concept, rows, labels, is_new=False, prior=None):
 def test_equals_the_steps_done_on_the_score_table(own):
     made = world()
     fit, refined = fitted(made, own=own)
-    x, weights = made.embeddings.astype(float), fit.field.weights.astype(float)
+    x, weights = made.embeddings.astype(float), fit.context.weights.astype(float)
     logits = made.logits.decision(x)
     share = logits / 2 - logsumexp(logits / 2, axis=1, b=weights, keepdims=True)
     z = standardised(logits) * np.sqrt(weights / weights.max())

@@ -73,14 +73,14 @@ class Vocabulary:
         return self.lexicon + self.taught
 
     @cached_property
-    def field(self) -> tuple[Concept, ...]:
+    def context_concepts(self) -> tuple[Concept, ...]:
         """All that give context, the lexicon first."""
         return self.lexicon + self.borrowed
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        """Each concept's place in `field`, by its key."""
-        return {key: position for position, key in enumerate(_keys(self.field))}
+        """Each concept's place in `context_concepts`, by its key."""
+        return {key: position for position, key in enumerate(_keys(self.context_concepts))}
 
     @cached_property
     def basis(self) -> str:
@@ -121,7 +121,9 @@ class Vocabulary:
     @cached_property
     def words(self) -> frozenset[str]:
         """The single words of all names and synonyms."""
-        names = (name for c in (*self.field, *self.taught) for name in (c.name, *c.synonyms))
+        names = (
+            name for c in (*self.context_concepts, *self.taught) for name in (c.name, *c.synonyms)
+        )
         return frozenset(word for name in names for word in concept_key(name).split())
 
     @cached_property
@@ -185,7 +187,7 @@ def read_change(
     if lexicon is None and graph is None:
         return None
     current = Vocabulary.of(store)
-    closed = current.closed and current.field
+    closed = current.closed and current.context_concepts
     if model is not None:
         closed = TrainedModel(model).lexicon if is_trained_model(model) else None
     chosen = current.lexicon

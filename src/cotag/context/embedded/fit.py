@@ -52,7 +52,7 @@ class PromptLogits:
 class ContextFit:
     """The refined scores of the concepts that give context, the lexicon first."""
 
-    field: ContextConcepts
+    context: ContextConcepts
     scorers: LinearScores
     refiner: EmbeddedRefiner | None
     """None for a trained model, which has refined its scores itself."""
@@ -60,14 +60,14 @@ class ContextFit:
     def influences(
         self, concept: int | None, scorer: LinearScores, item: Floats, sample: Floats
     ) -> Floats:
-        """The log-odds that each concept of the field adds to one item's score, to first order.
+        """The log-odds that each concept of the context adds to one item's score, to first order.
 
         A concept lowers the score by taking a larger share of the item than it usually does, and
         raises or lowers it as far as the scorer, beyond its own logit, follows that concept.
         """
-        logits = self.field.logits.decision(sample)
-        own, usual = self.field.logits.decision(item), logits.mean(axis=0)
-        shares = self.field.weights * np.exp(TEMPER * (np.stack([own, usual]) - own.max()))
+        logits = self.context.logits.decision(sample)
+        own, usual = self.context.logits.decision(item), logits.mean(axis=0)
+        shares = self.context.weights * np.exp(TEMPER * (np.stack([own, usual]) - own.max()))
         rivalry = np.log1p(np.maximum((shares[1] - shares[0]) / shares[0].sum(), -0.999))
         is_own = np.arange(len(own)) == concept
         unusual = np.argsort(np.where(is_own, -np.inf, usual - own))[:MOST_ATTRIBUTED]
@@ -83,24 +83,26 @@ class ContextFit:
 
 def fit_zero_shot(logits: Linear, own: int, sample: Floats, graph: Floats | None) -> ContextFit:
     """Learn from a sample of embeddings; the first `own` of the `logits` are the lexicon's."""
-    field = ContextConcepts.of(logits, own)
-    refiner = EmbeddedRefiner.learn(field, sample)
-    scorers = _diffused(refiner.scorers(logits, sample), field, sample, graph)
-    return ContextFit(field, scorers, refiner)
+    context = ContextConcepts.of(logits, own)
+    refiner = EmbeddedRefiner.learn(context, sample)
+    scorers = _diffused(refiner.scorers(logits, sample), context, sample, graph)
+    return ContextFit(context, scorers, refiner)
 
 
 def fit_trained(columns: list[int], own: int, sample: Floats, graph: Floats | None) -> ContextFit:
     """The same for a trained model, whose embedding is its raw logits and then its refined ones."""
     raw, refined = np.split(np.eye(sample.shape[1], dtype=np.float32), 2, axis=1)
     bias = np.zeros(len(columns), np.float32)
-    field = ContextConcepts.of(Linear(raw[:, columns], bias), own)
-    scorers = _diffused(LinearScores.plain(Linear(refined[:, columns], bias)), field, sample, graph)
-    return ContextFit(field, scorers, None)
+    context = ContextConcepts.of(Linear(raw[:, columns], bias), own)
+    scorers = _diffused(
+        LinearScores.plain(Linear(refined[:, columns], bias)), context, sample, graph
+    )
+    return ContextFit(context, scorers, None)
 
 
 def _diffused(
-    scorers: LinearScores, field: ContextConcepts, sample: Floats, graph: Floats | None
+    scorers: LinearScores, context: ContextConcepts, sample: Floats, graph: Floats | None
 ) -> LinearScores:
     if graph is None or len(sample) < LEAST_TO_DIFFUSE:
         return scorers
-    return scorers.diffused(graph, scorers.log_odds(sample, field.levels(sample)))
+    return scorers.diffused(graph, scorers.log_odds(sample, context.levels(sample)))

@@ -112,9 +112,9 @@ class EmbeddedRefiner:
     teacher: Teacher
 
     @classmethod
-    def learn(cls, field: ContextConcepts, sample: Floats) -> "EmbeddedRefiner":
+    def learn(cls, context: ContextConcepts, sample: Floats) -> "EmbeddedRefiner":
         """Learn from a sample of embeddings, items × dimensions."""
-        return cls(Teacher.learn(sample, field.logits, field.weights, TEACHER_SHARPNESS))
+        return cls(Teacher.learn(sample, context.logits, context.weights, TEACHER_SHARPNESS))
 
     def scorers(self, logits: Linear, sample: Floats) -> LinearScores:
         """Refine the concepts with these raw logits, given the sample that was learned from."""

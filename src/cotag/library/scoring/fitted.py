@@ -123,7 +123,7 @@ class FittedRefiner:
             if (place := self._prompts.place(concept)) is not None:
                 weights[:, column] = graph[place]
         joined = np.flatnonzero(weights.any(axis=1))
-        return [self._vocabulary.field[place] for place in joined], weights[joined]
+        return [self._vocabulary.context_concepts[place] for place in joined], weights[joined]
 
 
 def hit_cutoff(log_odds: Floats) -> float:

@@ -37,8 +37,8 @@ class LinearRefiner(ABC):
     def __init__(self, prompts: Prompts, sample: LibrarySample) -> None:
         self._prompts, self._sample = prompts, sample
         self._catalogue, self._vocabulary = prompts.catalogue, prompts.vocabulary
-        self._context = digest(self._catalogue.epoch, self._vocabulary.basis)
-        self.basis = digest(self._context, sample.rows)
+        self._context_basis = digest(self._catalogue.epoch, self._vocabulary.basis)
+        self.basis = digest(self._context_basis, sample.rows)
 
     @abstractmethod
     def logits(self, concepts: Sequence[Concept]) -> Linear: ...
@@ -90,7 +90,9 @@ class LinearRefiner(ABC):
         place, [item] = self._prompts.place(concept), self._catalogue.embeddings(np.array([row]))
         effects = self._fit.influences(place, self._scores(concept), item, self._embeddings)
         others = np.setdiff1d(np.flatnonzero(effects), [] if place is None else [place])
-        return Reasons({self._vocabulary.field[at].name: float(effects[at]) for at in others})
+        return Reasons(
+            {self._vocabulary.context_concepts[at].name: float(effects[at]) for at in others}
+        )
 
     @cached_property
     def _fit(self) -> ContextFit:
@@ -109,10 +111,10 @@ class LinearRefiner(ABC):
         catalogue = self._catalogue
 
         def make(rows: slice) -> Floats:
-            step, field = catalogue.step, self._fit.field
-            return catalogue.scan(rows, lambda block, _: field.levels(block * step))
+            step, context = catalogue.step, self._fit.context
+            return catalogue.scan(rows, lambda block, _: context.levels(block * step))
 
-        stored = catalogue.derived.array("levels", self._context, np.dtype("<f4"))
+        stored = catalogue.derived.array("levels", self._context_basis, np.dtype("<f4"))
         return stored.rows(catalogue.length, make)
 
     def _scores(self, concept: Concept) -> LinearScores:
@@ -141,7 +143,7 @@ class LabelFreeRefiner(LinearRefiner):
 
     def _learn(self) -> ContextFit:
         own, prompts = len(self._vocabulary.lexicon), self._prompts
-        return fit_zero_shot(prompts.field.blended, own, self._embeddings, prompts.graph)
+        return fit_zero_shot(prompts.context_logits.blended, own, self._embeddings, prompts.graph)
 
     def _outside(self, concept: Concept) -> LinearScores:
         refiner, logits = self._fit.refiner, self._prompts.blended([concept])
@@ -155,7 +157,7 @@ class TrainedRefiner(LinearRefiner):
 
     def logits(self, concepts: Sequence[Concept]) -> Linear:
         places = map(self._prompts.place, concepts)
-        logits = self._fit.field.logits
+        logits = self._fit.context.logits
         return Linear.joined(
             [self._unknown if at is None else logits.columns([at]) for at in places]
         )
@@ -164,7 +166,9 @@ class TrainedRefiner(LinearRefiner):
 
     def _learn(self) -> ContextFit:
         keys = [concept_key(name) for name in self._vocabulary.closed or ()]
-        columns = [keys.index(concept_key(concept.name)) for concept in self._vocabulary.field]
+        columns = [
+            keys.index(concept_key(concept.name)) for concept in self._vocabulary.context_concepts
+        ]
         own = len(self._vocabulary.lexicon)
         return fit_trained(columns, own, self._embeddings, self._prompts.graph)
 
@@ -173,5 +177,5 @@ class TrainedRefiner(LinearRefiner):
 
     @property
     def _unknown(self) -> Linear:
-        nothing = np.zeros_like(self._fit.field.logits.weights[:, :1])
+        nothing = np.zeros_like(self._fit.context.logits.weights[:, :1])
         return Linear(nothing, np.full(1, UNKNOWN, np.float32))

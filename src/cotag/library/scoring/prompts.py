@@ -59,18 +59,18 @@ class Prompts:
     progress: Progress
 
     @property
-    def field(self) -> PromptLogits:
+    def context_logits(self) -> PromptLogits:
         """Of the lexicon and the concepts that it borrows."""
         return self.catalogue.derived.keep(
             "prompts",
             digest(self.catalogue.epoch, self.vocabulary.basis),
             PromptLogits,
-            lambda: embedded(self.detector(), self.vocabulary.field, self.progress),
+            lambda: embedded(self.detector(), self.vocabulary.context_concepts, self.progress),
         )
 
     @cached_property
     def graph(self) -> Floats | None:
-        """The user's graph over `field`, if it joins any of those concepts."""
+        """The user's graph over the concepts that give context, if it joins any."""
         keys, edges = self.vocabulary.positions.keys(), self.vocabulary.edges
         if not (joined := [edge for edge in edges if {*map(concept_key, edge[:2])} <= keys]):
             return None
@@ -80,7 +80,7 @@ class Prompts:
         return EdgeList(first, second, np.array(weights)).matrix(list(keys))
 
     def place(self, concept: Concept) -> int | None:
-        """A concept's column in `field`."""
+        """A concept's column in `context_logits`."""
         return self.vocabulary.positions.get(concept_key(concept.name))
 
     def slot(self, concept: Concept) -> str:
@@ -88,18 +88,18 @@ class Prompts:
         return (slot_of if self.vocabulary.named(concept.name) else query_slot)(concept)
 
     def raw(self, concepts: Sequence[Concept]) -> Linear:
-        return self._gathered(concepts, lambda wordings: wordings.raw)
+        return self._gathered(concepts, lambda logits: logits.raw)
 
     def blended(self, concepts: Sequence[Concept]) -> Linear:
-        return self._gathered(concepts, lambda wordings: wordings.blended)
+        return self._gathered(concepts, lambda logits: logits.blended)
 
     def _gathered(
         self, concepts: Sequence[Concept], pick: Callable[[PromptLogits], Linear]
     ) -> Linear:
         places = list(map(self.place, concepts))
-        field = pick(self.field) if set(places) != {None} else None
+        known = pick(self.context_logits) if set(places) != {None} else None
         return Linear.joined([
-            field.columns([place]) if field and place is not None else pick(self._other(concept))
+            known.columns([place]) if known and place is not None else pick(self._other(concept))
             for concept, place in zip(concepts, places, strict=True)
         ])  # fmt: skip
 
