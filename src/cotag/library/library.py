@@ -503,7 +503,7 @@ class Library:
         return self.judge_all([(id, start, end)], concept, value)
 
     def judge_all(
-        self, hits: Iterable[judging.Judged], concept: str, value: bool | None
+        self, hits: Iterable[judging.JudgedHit], concept: str, value: bool | None
     ) -> LabelReport:
         """Give several hits one answer, which one `undo` takes back.
 

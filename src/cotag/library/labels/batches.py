@@ -32,10 +32,10 @@ class NamedLabels:
 def teach(store: Store, name: str, examples: Iterable[str]) -> LabelReport:
     """Add a concept, with the ids of any items that show it."""
     with store.writing():
-        judged: list[Label] = [(stretch_of(store, id), True) for id in examples]
-        if not judged and Vocabulary.of(store).closed:
+        labelled: list[Label] = [(stretch_of(store, id), True) for id in examples]
+        if not labelled and Vocabulary.of(store).closed:
             raise CotagError("a trained model reads no names; give examples of the concept")
-        return add_batch(store, "new concept", [NamedLabels(name, judged, teach=True)])
+        return add_batch(store, "new concept", [NamedLabels(name, labelled, teach=True)])
 
 
 def add_batch(store: Store, source: str, named: Iterable[NamedLabels]) -> LabelReport:

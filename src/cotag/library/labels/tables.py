@@ -85,10 +85,10 @@ def _by_concept(
         labels = np.fmax.reduce(table.values[:, [columns[name] for name in names]], axis=1)
         rows = np.flatnonzero(~np.isnan(labels))
         pairs = zip(rows.tolist(), (labels[rows] == 1).tolist(), strict=True)
-        judged: list[Label] = [(at, value) for row, value in pairs if (at := stretches[row])]
+        labelled: list[Label] = [(at, value) for row, value in pairs if (at := stretches[row])]
         # Noes alone correct a search, and a column with nothing in it, as for notes, is nothing.
-        if judged:
-            yield NamedLabels(names[0], judged, teach=any(value for _, value in judged))
+        if labelled:
+            yield NamedLabels(names[0], labelled, teach=any(value for _, value in labelled))
 
 
 def _added_to_export(sheet: Sheet) -> Sheet:
@@ -125,6 +125,6 @@ def _from_backup(store: Store, sheet: Sheet) -> list[NamedLabels]:
     if marks is not None:
         searches = set(sheet.text(names).filter(label_values(sheet, [marks.name])[:, 0] == 1))
     return [
-        NamedLabels(name, list(judged.items()), teach=name not in searches)
-        for name, judged in by_name.items()
+        NamedLabels(name, list(labelled.items()), teach=name not in searches)
+        for name, labelled in by_name.items()
     ]

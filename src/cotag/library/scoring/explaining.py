@@ -55,10 +55,10 @@ def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
     others = sum(weight for _, weight in effects[len(influences) :])
     picture = change - learned - sum(reasons.effects.values())
 
-    label = as_label(term.judged.at(rows).item())
+    label = as_label(term.labelled.at(rows).item())
     is_absent = shown[1] < POSSIBLE
     patches = None if is_absent else reasons.patches
-    clauses = [_verdict(term, label, float(shown[1]), patches)]
+    clauses = [_first_sentence(term, label, float(shown[1]), patches)]
     beside = scoring.refiner.log_odds([term.concept, *(Concept(n) for n, _ in influences)], rows)
     seen = [each for each, score in zip(influences, beside[0, 1:], strict=True) if score > SEEN]
     # What speaks for a concept would be an odd reason for its absence.
@@ -84,7 +84,7 @@ def explain(scoring: Scoring, row: int, term: Term) -> Explanation:
     )
 
 
-def _verdict(term: Term, label: bool | None, score: float, patches: Mask | None) -> str:
+def _first_sentence(term: Term, label: bool | None, score: float, patches: Mask | None) -> str:
     name = f"“{term.concept.name}”"
     if label is not None:
         return f"You labelled this as {'showing' if label else 'not showing'} {name}."

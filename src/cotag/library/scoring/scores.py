@@ -82,7 +82,7 @@ class Scoring:
         if concept := self.vocabulary.find(words):
             return self.term_of(concept)
         concept = Concept(" ".join(bare_name(words).split()))
-        if self._terms.is_judged(concept):
+        if self._terms.has_labels(concept):
             # A corrected search, or a concept that has left the lexicon.
             return self.term_of(concept)
         if self.vocabulary.closed:
@@ -104,14 +104,14 @@ class Scoring:
 
     def answer(self, term: Term, *, raw: bool = False) -> Answer:
         """With `raw`, scores are the model's own, and context still says which rows are hits."""
-        column, cutoffs, judged = self.column(term), self.cutoffs(term), term.judged
+        column, cutoffs, labelled = self.column(term), self.cutoffs(term), term.labelled
         scores = probabilities(
             self._scan(self.refiner.calibrated([term.concept])) if raw else column
         )
         hits, ruled_out = column >= cutoffs.hit, column < cutoffs.doubt
-        hits[judged.rows], ruled_out[judged.rows] = judged.labels == 1, judged.labels == 0
+        hits[labelled.rows], ruled_out[labelled.rows] = labelled.labels == 1, labelled.labels == 0
         if not raw:
-            scores[judged.rows] = judged.labels
+            scores[labelled.rows] = labelled.labels
         return Answer(scores, hits, ruled_out)
 
     def column(self, term: Term) -> Floats:
@@ -147,8 +147,8 @@ class Scoring:
         """Rows × terms, NaN where unjudged."""
         labels = np.full((len(rows), len(terms)), np.nan, np.float32)
         for column, term in enumerate(terms):
-            if len(term.judged.rows):
-                labels[:, column] = term.judged.at(rows)
+            if len(term.labelled.rows):
+                labels[:, column] = term.labelled.at(rows)
         return labels
 
     def scores(self, terms: Sequence[Term], rows: Ints) -> Floats:
@@ -165,11 +165,11 @@ class Scoring:
         """Remembered until the items or the term change."""
 
         def judge() -> Cutoffs:
-            yes = int(term.judged.labels.sum())
+            yes = int(term.labelled.labels.sum())
             survey = Survey(
                 term.concept,
                 yes,
-                len(term.judged.rows) - yes,
+                len(term.labelled.rows) - yes,
                 lambda: np.where(self._unjudged(term), self.column(term), -np.inf),
                 lambda: self._refined.read(term)[self.catalogue.picture_rows],
             )
@@ -190,7 +190,7 @@ class Scoring:
 
         def count(term: Term) -> int:
             tagged = (self.column(term) >= self.cutoffs(term).tag) & self._unjudged(term)
-            return int(np.count_nonzero(tagged) + term.judged.labels.sum())
+            return int(np.count_nonzero(tagged) + term.labelled.labels.sum())
 
         def make() -> TagCounts:
             self.store_columns(self.terms)
@@ -226,7 +226,7 @@ class Scoring:
 
     def _unjudged(self, term: Term) -> Mask:
         unjudged = self.catalogue.is_picture.copy()
-        unjudged[term.judged.rows] = False
+        unjudged[term.labelled.rows] = False
         return unjudged
 
 

@@ -1,4 +1,4 @@
-"""The fitted tagger's verdict on every row. It depends on the row alone, so it is made once."""
+"""The fitted tagger's scores of every row. They depend on the row alone, so they are made once."""
 
 from collections.abc import Callable
 from functools import cached_property, partial

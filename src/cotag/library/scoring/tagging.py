@@ -87,7 +87,7 @@ def summaries(snapshot: Snapshot) -> list[ConceptSummary]:
             term.concept.category,
             term.concept.synonyms,
             tagged,
-            *(int((term.judged.labels == label).sum()) for label in (1, 0)),
+            *(int((term.labelled.labels == label).sum()) for label in (1, 0)),
         )
         for term, tagged in zip(scoring.terms, scoring.tag_counts(), strict=True)
     ]
@@ -127,7 +127,7 @@ def review(scoring: Scoring, term: Term | None, top: int) -> list[tuple[str, Hit
     """
     catalogue = scoring.catalogue
     if term:
-        rows = np.setdiff1d(catalogue.picture_rows, term.judged.rows, assume_unique=True)
+        rows = np.setdiff1d(catalogue.picture_rows, term.labelled.rows, assume_unique=True)
         rows = rows[best(-abs(scoring.column(term)[rows]), top)]
         return [
             (term.concept.name, hit)
@@ -136,7 +136,7 @@ def review(scoring: Scoring, term: Term | None, top: int) -> list[tuple[str, Hit
     terms, rows = scoring.terms, scoring.sample_rows
     scores = scoring.scores(terms, rows)
     doubt = np.where(scores > LEAST_DOUBT, scores * (1 - scores), 0)
-    worth = doubt.sum(axis=0) / np.sqrt([1 + len(term.judged.rows) for term in terms])
+    worth = doubt.sum(axis=0) / np.sqrt([1 + len(term.labelled.rows) for term in terms])
     columns = best(worth, top)[: np.count_nonzero(worth)]
     items = doubt[:, columns].argmax(axis=0)
     hits = catalogue.hits(rows[items], scores[items, columns])

@@ -47,15 +47,15 @@ class Term:
     basis: str
     """Changes whenever the refiner or the `corrections` do."""
     is_free: bool = False
-    judged: RowLabels = UNLABELLED
+    labelled: RowLabels = UNLABELLED
     corrections: Corrections | None = None
     implied: Implied = NOTHING_IMPLIED
 
     @cached_property
     def digest(self) -> str:
         """Changes whenever any of its scores does."""
-        judged, implied = self.judged, self.implied
-        return digest(self.basis, judged.rows, judged.labels, implied.rows, implied.shifts)
+        labelled, implied = self.labelled, self.implied
+        return digest(self.basis, labelled.rows, labelled.labels, implied.rows, implied.shifts)
 
 
 class Terms:
@@ -81,23 +81,23 @@ class Terms:
         stamps = [self._stamp(each) for each in (key, *(other.key for other in neighbours))]
 
         def make() -> Term:
-            judged, corrections, basis = self._judged(key), None, self._refiner.basis
-            if len(judged.rows):
-                basis = digest(basis, self._sample.rows, judged.rows, judged.labels)
+            labelled, corrections, basis = self._labelled(key), None, self._refiner.basis
+            if len(labelled.rows):
+                basis = digest(basis, self._sample.rows, labelled.rows, labelled.labels)
                 corrections = self._derived.keep(
                     f"{slot_of(concept)}/corrections",
                     basis,
                     Corrections,
-                    lambda: self._learn(concept, judged),
+                    lambda: self._learn(concept, labelled),
                 )
-            return Term(concept, basis, False, judged, corrections, self._implied(neighbours))
+            return Term(concept, basis, False, labelled, corrections, self._implied(neighbours))
 
         made_from = concept, self._refiner.basis, self._sample, stamps
         return self._derived.remember(f"term/{key}", made_from, make)
 
-    def is_judged(self, concept: Concept) -> bool:
+    def has_labels(self, concept: Concept) -> bool:
         """Whether any item has a label in force for it."""
-        return bool(len(self._judged(concept_key(concept.name)).rows))
+        return bool(len(self._labelled(concept_key(concept.name)).rows))
 
     def _stamp(self, key: str) -> object:
         """Changes with a concept's labelled rows; empty if it never had a label."""
@@ -106,17 +106,17 @@ class Terms:
         ]
         return revisions and (revisions, self._revisions[Revision.LABELS], self._catalogue.state)
 
-    def _judged(self, key: str) -> RowLabels:
+    def _labelled(self, key: str) -> RowLabels:
         if not (stamp := self._stamp(key)):
             return UNLABELLED
         return self._derived.remember(
             f"labels/{key}", stamp, lambda: labelled_rows(self._catalogue, self._keys[key])
         )
 
-    def _learn(self, concept: Concept, judged: RowLabels) -> Corrections:
+    def _learn(self, concept: Concept, labelled: RowLabels) -> Corrections:
         is_new = concept not in self._vocabulary.lexicon
         reach = FULL_REACH if is_new else self._refiner.label_reach
-        return LabelledRows(judged.rows, judged.labels, is_new, reach).learned(
+        return LabelledRows(labelled.rows, labelled.labels, is_new, reach).learned(
             lambda rows: self._refiner.log_odds([concept], rows)[:, 0],
             self._catalogue.embeddings,
             self._sample.rows_in(self._catalogue),
@@ -127,17 +127,17 @@ class Terms:
         """A label moves its neighbours as far as it came as a surprise."""
         rows, shifts = [UNLABELLED.rows], [UNLABELLED.labels]
         for neighbour in neighbours:
-            judged = self._judged(neighbour.key)
-            rows.append(judged.rows)
-            weights = np.where(judged.labels == 1, neighbour.if_yes, neighbour.if_no)
-            shifts.append(weights * self._surprise(neighbour.key, judged))
+            labelled = self._labelled(neighbour.key)
+            rows.append(labelled.rows)
+            weights = np.where(labelled.labels == 1, neighbour.if_yes, neighbour.if_no)
+            shifts.append(weights * self._surprise(neighbour.key, labelled))
         moved, places = np.unique(np.concatenate(rows), return_inverse=True)
         sums = np.bincount(places, np.concatenate(shifts)).astype(np.float32)
         return Implied(moved, sums.clip(-LARGEST_SHIFT, LARGEST_SHIFT))
 
-    def _surprise(self, key: str, judged: RowLabels) -> Floats:
+    def _surprise(self, key: str, labelled: RowLabels) -> Floats:
         def make() -> Floats:
-            expected = sigmoid(self._refiner.log_odds([Concept(key)], judged.rows)[:, 0])
-            return abs(judged.labels - expected)
+            expected = sigmoid(self._refiner.log_odds([Concept(key)], labelled.rows)[:, 0])
+            return abs(labelled.labels - expected)
 
-        return self._derived.remember(f"surprise/{key}", (judged, self._refiner.basis), make)
+        return self._derived.remember(f"surprise/{key}", (labelled, self._refiner.basis), make)

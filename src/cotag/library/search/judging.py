@@ -15,12 +15,12 @@ from cotag.library.store import labels
 from cotag.library.store.database import Store
 from cotag.library.store.labels import Stretch, stretch_of
 
-Judged = tuple[str, float | None, float | None]
+JudgedHit = tuple[str, float | None, float | None]
 """A hit's id, with its start and end if those are known."""
 
 
 def judged_stretches(
-    snapshot: Snapshot, hit: Judged, name: str, value: bool | None
+    snapshot: Snapshot, hit: JudgedHit, name: str, value: bool | None
 ) -> list[Stretch]:
     """The items that an answer is about: the item itself, and others of its hit.
 
@@ -49,17 +49,17 @@ def judge(store: Store, stretches: list[Stretch], name: str, value: bool | None)
     """Store one answer, or with None withdraw it. It never makes a concept."""
     if value not in (True, False, None):
         raise CotagError(f"a label is True, False or None, not {value!r}")
-    judged = [(stretch, value if value is None else bool(value)) for stretch in stretches]
-    return add_batch(store, labels.CORRECTION, [NamedLabels(name, judged)])
+    answers = [(stretch, value if value is None else bool(value)) for stretch in stretches]
+    return add_batch(store, labels.CORRECTION, [NamedLabels(name, answers)])
 
 
 def labelled(snapshot: Snapshot, name: str) -> list[Hit]:
     """The items judged for a concept or a search, the yeses first."""
     catalogue = snapshot.catalogue
     keys = snapshot.vocabulary.keys_of(name, labels.stored_keys(catalogue.store))
-    judged = labelled_rows(catalogue, keys)
-    order = np.argsort(-judged.labels, kind="stable")
-    return catalogue.hits(judged.rows[order], judged.labels[order], judged.labels[order])
+    answers = labelled_rows(catalogue, keys)
+    order = np.argsort(-answers.labels, kind="stable")
+    return catalogue.hits(answers.rows[order], answers.labels[order], answers.labels[order])
 
 
 def _joined(snapshot: Snapshot, name: str, row: int, shot: Ints) -> Ints:

@@ -74,10 +74,10 @@ class Matcher:
         self.segments = Segments(self._catalogue, [self._mentions[term] for term in self._wanted])
 
     @cached_property
-    def judged(self) -> RowLabels:
+    def labelled(self) -> RowLabels:
         """The labels of the concept, if the query is one, or else the query's own corrections."""
         if pictures := self._alone:
-            return pictures.term.judged
+            return pictures.term.labelled
         keys = self._snapshot.vocabulary.keys_of(self._text, stored_keys(self._catalogue.store))
         return labelled_rows(self._catalogue, keys)
 
@@ -89,7 +89,9 @@ class Matcher:
         """Of the query; without one, every item is a hit."""
         if self._query:
             matches = self._match(self._query, wanted=True)
-            return matches if self._alone or not len(self.judged.rows) else self._corrected(matches)
+            return (
+                matches if self._alone or not len(self.labelled.rows) else self._corrected(matches)
+            )
         is_item = self._catalogue.is_item
         return Matches(
             np.ones(len(is_item), np.float32), is_item, ~is_item, is_item, np.zeros_like(is_item)
@@ -130,7 +132,7 @@ class Matcher:
     def _corrected(self, matches: Matches) -> Matches:
         """A no takes an item out with its words, and a yes puts it first."""
         rows = np.append(np.arange(self.segments.rows), self.segments.spans["row"])
-        labels = self.judged.at(rows)
+        labels = self.labelled.at(rows)
         no, yes = labels == 0, labels == 1
         # An item that is listed for its words is not listed again for its yes.
         listed = np.isin(rows, rows[matches.own])
@@ -209,7 +211,7 @@ class Matcher:
         if not term.is_free or any(map(self._snapshot.vocabulary.find, term.concept.name.split())):
             level = 0.99 * float(answer.scores.min(where=answer.hits, initial=CONCEPT_SCORE))
         kept = np.ones(len(self.segments), bool)
-        kept[term.judged.rows[term.judged.labels == 0]] = False
+        kept[term.labelled.rows[term.labelled.labels == 0]] = False
         hits, scores = mentioned.hits & kept, mentioned.scores * kept * np.float32(level)
         either = self._shown(answer) | Matches(
             scores, hits, ~hits, mentioned.own, mentioned.named & kept

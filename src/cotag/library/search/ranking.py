@@ -133,7 +133,7 @@ def _hits(matcher: Matcher, matches: Matches, runs: _Runs) -> list[Hit]:
     bounds = np.where(is_span, rows, [runs.first, runs.last])
     hits = []
     for hit, (first, stop) in zip(
-        catalogue.hits(rows, runs.scores, matcher.judged.at(rows), bounds), ranges, strict=True
+        catalogue.hits(rows, runs.scores, matcher.labelled.at(rows), bounds), ranges, strict=True
     ):
         if first >= segments.rows:
             spans = segments.spans[first - segments.rows : stop - segments.rows]
