@@ -40,7 +40,7 @@ PHOTO_KINDS = [
 UNCHANGED_FILES = 100_000
 DASK_FILES = 4000
 # About what arrives in one tick from a large cluster.
-ITEMS_A_TRANSACTION = 500
+ITEMS_PER_TRANSACTION = 500
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ def made_up(number, items, thumbnail):
 
 def write(store, files, items, thumbnail):
     """Store made-up items for some files, and return the items a second."""
-    step, began = ITEMS_A_TRANSACTION // items, time.perf_counter()
+    step, began = ITEMS_PER_TRANSACTION // items, time.perf_counter()
     for start in range(0, len(files), step):
         with store.writing():
             for number, media in enumerate(files[start : start + step], start):

@@ -21,7 +21,7 @@ from cotag.metadata.xmp import XmpPacket
 from cotag.models import open_detector
 
 FILES = int(os.environ.get("FILES", 100_000))
-FILES_A_FOLDER = 500
+FILES_PER_FOLDER = 500
 SKIP = ("names", "subtitles", "text", "speech")
 
 
@@ -46,7 +46,7 @@ def make(folder):
     shutil.rmtree(folder, ignore_errors=True)
     rng = np.random.default_rng(0)
     for number in range(FILES):
-        path = folder / "media" / f"{number // FILES_A_FOLDER:03}" / f"IMG_{number:06}.jpg"
+        path = folder / "media" / f"{number // FILES_PER_FOLDER:03}" / f"IMG_{number:06}.jpg"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content := photo(number, rng))
     store = Store(folder / "library", create=True)
@@ -69,7 +69,7 @@ def rows(folder):
     def exiftool(*arguments):
         """Seconds for all the files, from one folder's."""
         seconds, _ = best_of(lambda: run("exiftool", "-q", *arguments, sample), 1)
-        return seconds * FILES / FILES_A_FOLDER
+        return seconds * FILES / FILES_PER_FOLDER
 
     def row(title, command, peer=None):
         seconds, peak = time_and_memory(*COTAG, *command, *library)

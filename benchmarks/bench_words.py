@@ -31,7 +31,7 @@ def transcribed():
     folder = CACHE / f"library-{ITEMS}-words"
     if not (folder / "transcribed").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        large_library.fill(Store(folder, create=True), ITEMS // large_library.ITEMS_A_VIDEO, [])
+        large_library.fill(Store(folder, create=True), ITEMS // large_library.ITEMS_PER_VIDEO, [])
         add_speech(Store(folder, create=False))
         (folder / "transcribed").touch()
     return folder
@@ -39,7 +39,7 @@ def transcribed():
 
 def add_speech(store):
     random, chances = np.random.default_rng(0), 1 / np.arange(1, VOCABULARY + 1)
-    count = int(large_library.ITEMS_A_VIDEO * large_library.SECONDS / SENTENCE_SECONDS)
+    count = int(large_library.ITEMS_PER_VIDEO * large_library.SECONDS / SENTENCE_SECONDS)
     files = -(-HOURS * 3600 // (count * SENTENCE_SECONDS))
     ranks = random.choice(VOCABULARY, (files, count, SENTENCE_WORDS), p=chances / chances.sum())
     with store.writing():

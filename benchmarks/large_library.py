@@ -19,7 +19,7 @@ from cotag.media.walk import MediaPath
 from cotag.metadata.records import Metadata
 from cotag.models import open_detector
 
-ITEMS_A_VIDEO = 200
+ITEMS_PER_VIDEO = 200
 SECONDS = 4.0
 
 
@@ -28,7 +28,7 @@ def make(items):
     folder = CACHE / f"library-{items}"
     if not (folder / "done").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        fill(Store(folder, create=True), items // ITEMS_A_VIDEO, embeddings())
+        fill(Store(folder, create=True), items // ITEMS_PER_VIDEO, embeddings())
     with Library(folder) as library:
         library.index([])
     (folder / "done").touch()
@@ -41,7 +41,7 @@ def embeddings():
     real, rng = real.astype(np.float32), np.random.default_rng(0)
     centred, noise = real - real.mean(axis=0), rng.normal(0, 0.005, real.shape).astype(np.float32)
     while True:
-        first, second, third = rng.integers(len(real), size=(3, ITEMS_A_VIDEO))
+        first, second, third = rng.integers(len(real), size=(3, ITEMS_PER_VIDEO))
         vectors = real[first] + 0.3 * centred[second] + noise[third]
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         yield from (Embedding(vector.tobytes()) for vector in vectors.astype("<f2"))
@@ -53,13 +53,13 @@ def fill(store, videos, made):
     Image.new("RGB", (32, 18), "teal").save(jpeg, "JPEG")
     parts = [
         Item(jpeg.getvalue(), at // 2, at * SECONDS, (at + 1) * SECONDS, (at + 0.5) * SECONDS)
-        for at in range(ITEMS_A_VIDEO)
+        for at in range(ITEMS_PER_VIDEO)
     ]
     MODEL.set(store, ModelInfo.of(open_detector()))
     with store.writing():
         for video in range(videos):
             name, day = f"tape-{video:05}.mp4", f"{1990 + video % 30}-06-01"
-            length = str(int(ITEMS_A_VIDEO * SECONDS))
+            length = str(int(ITEMS_PER_VIDEO * SECONDS))
             about = Description(name, name, "video", 1920, 1080, length, "25", "h264")
             place = MediaPath(Path("/archive", day[:4], name), name, "video", 1, 1)
             writer.add_file(store, [place], Analysis(about, parts, list(islice(made, len(parts)))))

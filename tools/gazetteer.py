@@ -14,7 +14,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from cotag.metadata.places import GAZETTEER, STEPS_A_DEGREE
+from cotag.metadata.places import GAZETTEER, STEPS_PER_DEGREE
 
 
 def region_names(towns):
@@ -44,7 +44,7 @@ def main():
         return f"{region}\t{countries[town['countrycode']]['name'].strip()}\t{town['timezone']}"
 
     def steps(coordinate):
-        return np.array([round(town[coordinate] * STEPS_A_DEGREE) for town in towns], np.int32)
+        return np.array([round(town[coordinate] * STEPS_PER_DEGREE) for town in towns], np.int32)
 
     areas, numbers = np.unique([area(town) for town in towns], return_inverse=True)
     np.savez_compressed(

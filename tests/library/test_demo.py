@@ -12,7 +12,7 @@ from cotag.media.shots.boundaries import find_shots
 def test_the_clip_has_a_shot_for_each_photo(tmp_path, monkeypatch):
     monkeypatch.setenv("COTAG_CACHE", str(tmp_path))
     starts = [shot.start for shot in find_shots(demo.make_clip())]
-    assert starts == [n * demo.SECONDS_A_PHOTO for n in range(len(bundled_photos()))]
+    assert starts == [n * demo.SECONDS_PER_PHOTO for n in range(len(bundled_photos()))]
 
 
 def test_the_demo_finds_the_rocket_and_its_advice_works(cli, tmp_path):
@@ -25,7 +25,7 @@ def test_the_demo_finds_the_rocket_and_its_advice_works(cli, tmp_path):
 
     advice = shlex.split(next(line for line in result.stderr.splitlines() if " search " in line))
     [best, *_] = json.loads(cli(*advice[advice.index("search") :], "--json").stdout)
-    assert bundled_photos()[round(best["start"] / demo.SECONDS_A_PHOTO)].stem == "coins"
+    assert bundled_photos()[round(best["start"] / demo.SECONDS_PER_PHOTO)].stem == "coins"
 
 
 def test_the_demo_leaves_the_users_library_alone(cli):

@@ -14,7 +14,7 @@ MAX_CONCEPTS = 5000
 """The graph is a dense matrix, and diffusion takes time in the cube of its side."""
 COUNTED = 8192
 """Rows counted at once; each block costs a concept × concept matrix."""
-CELLS_A_PAIR = 4
+CELLS_PER_PAIR = 4
 """Listing a pair of positives takes as long as a dense product does on about this many labels."""
 
 
@@ -90,7 +90,7 @@ def _pair_counts(positive: Mask) -> Floats:
     width = positive.shape[1]
     items, concepts = np.divmod(np.flatnonzero(positive), width)
     partners = np.bincount(items)[items]
-    if partners.sum() * CELLS_A_PAIR > positive.size:
+    if partners.sum() * CELLS_PER_PAIR > positive.size:
         dense = positive.astype(np.float32)
         return dense.T @ dense
     shift = np.repeat(items.searchsorted(items) - (partners.cumsum() - partners), partners)

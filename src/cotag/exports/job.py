@@ -17,7 +17,7 @@ from cotag.output import FileKind, check_target
 from cotag.progress import Progress
 
 STAGE = "Exporting"
-ITEMS_A_REPORT = 256
+ITEMS_PER_REPORT = 256
 
 T = TypeVar("T")
 
@@ -146,7 +146,7 @@ class ExportJob:
         for piece in work:
             if done >= due:
                 self.progress(STAGE, done, total)
-                due = done + min(ITEMS_A_REPORT, total // 100)
+                due = done + min(ITEMS_PER_REPORT, total // 100)
             if self.cancel.is_set():
                 raise ExportCancelled("the export was cancelled")
             yield piece

@@ -20,7 +20,7 @@ from cotag.output import check_outside_bundles, enclosing_bundle, is_stream, rep
 
 FileEntries = tuple[MediaFile, list[ExportedItem]]
 
-FILES_A_BATCH = 256
+FILES_PER_BATCH = 256
 PROBLEMS_SHOWN = 10
 
 _plain = lru_cache(maxsize=8192)(plain)
@@ -80,7 +80,7 @@ class SidecarWriter:
 
     def prepared(self, sources: Iterator[FileEntries]) -> Iterator[FileEntries]:
         """Pass files on, and fetch their templates a batch at a time."""
-        while batch := list(islice(sources, FILES_A_BATCH)):
+        while batch := list(islice(sources, FILES_PER_BATCH)):
             self.templates = self.job.library.sidecar_templates(file.number for file, _ in batch)
             yield from batch
 

@@ -17,7 +17,7 @@ TOP, TAGS = 3, 6
 SHOT_WIDTH = 23
 WIDTH, HEIGHT = 640, 360
 RATE = 25
-SECONDS_A_PHOTO = 2
+SECONDS_PER_PHOTO = 2
 CAPTIONS = {"rocket": "Launch of DSCOVR"}
 WRITTEN_QUERY = "DSCOVR"
 
@@ -51,8 +51,8 @@ def make_clip() -> Path:
             caption = CAPTIONS.get(photo.stem, "")
             ImageDraw.Draw(picture).text((24, 16), caption, "white", font_size=20)
             frame = av.VideoFrame.from_image(picture).reformat(format="yuv420p")
-            for number in range(RATE * SECONDS_A_PHOTO):
-                frame.pts = shot * RATE * SECONDS_A_PHOTO + number
+            for number in range(RATE * SECONDS_PER_PHOTO):
+                frame.pts = shot * RATE * SECONDS_PER_PHOTO + number
                 container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
@@ -87,5 +87,5 @@ def describe(hit: Hit) -> str:
 
 
 def _shot(item: Hit | TaggedItem) -> str:
-    photo = bundled_photos()[round((item.start or 0) / SECONDS_A_PHOTO)]
+    photo = bundled_photos()[round((item.start or 0) / SECONDS_PER_PHOTO)]
     return f"{item.start:2.0f}-{item.end:2.0f} s  {photo.stem}"

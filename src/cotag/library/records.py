@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal
 
 from cotag.errors import CotagError
+from cotag.media.kinds import Kind
 from cotag.media.timecode import Timebase, nominal_rate
 from cotag.media.video_format import VideoFormat
 
-Kind = Literal["photo", "video", "sound"]
 TAUGHT = "Taught"
 """The category of concepts that users add."""
 Edge = tuple[str, str, float]

@@ -17,10 +17,10 @@ from cotag.metadata.xmp import Properties
 
 GAZETTEER = Path(__file__).with_name("gazetteer.npz")
 # The gazetteer's coordinates are integers.
-STEPS_A_DEGREE = 1000
-KM_A_DEGREE = 111.2
+STEPS_PER_DEGREE = 1000
+KM_PER_DEGREE = 111.2
 # A town is taken for a disc with its people at this density.
-PEOPLE_A_SQUARE_KM = 10_000
+PEOPLE_PER_SQUARE_KM = 10_000
 # Further from any town, a position has only a region and a country; further still, it is at sea.
 TOWN_KM, COUNTRY_KM = 30, 250
 COORDINATE = re.compile(r"([-+]?[\d.]+)(?:,([\d.]+))?(?:,([\d.]+))? ?([NSEW]?)")
@@ -68,7 +68,7 @@ def locate(latitude: float, longitude: float) -> Location:
     region, country, zone = _lines("areas")[areas[nearest]].split("\t")
     if km[nearest] > TOWN_KM:
         return Location(None, None, region or None, country, zone)
-    reaching = (areas == areas[nearest]) & (math.pi * km**2 * PEOPLE_A_SQUARE_KM < people)
+    reaching = (areas == areas[nearest]) & (math.pi * km**2 * PEOPLE_PER_SQUARE_KM < people)
     largest = int((people * reaching).argmax()) if reaching.any() else nearest
     district, town = (_lines("names")[rows[index]] for index in (nearest, largest))
     return Location(district if district != town else None, town, region or None, country, zone)
@@ -76,13 +76,13 @@ def locate(latitude: float, longitude: float) -> Location:
 
 def _within(latitude: float, longitude: float, reach: float) -> tuple[Ints, Floats]:
     """The gazetteer's rows within so many kilometres, and their distances."""
-    towns, km_a_step = _gazetteer(), KM_A_DEGREE / STEPS_A_DEGREE
-    north, east = round(latitude * STEPS_A_DEGREE), round(longitude * STEPS_A_DEGREE)
+    towns, km_a_step = _gazetteer(), KM_PER_DEGREE / STEPS_PER_DEGREE
+    north, east = round(latitude * STEPS_PER_DEGREE), round(longitude * STEPS_PER_DEGREE)
     steps, narrowing = reach / km_a_step, math.cos(math.radians(latitude))
     limits = np.array([north - steps, north + steps], np.int32)
     first, stop = np.searchsorted(towns["latitude"], limits)
     apart = np.abs(towns["longitude"][first:stop] - east)
-    apart = np.minimum(apart, 360 * STEPS_A_DEGREE - apart) * narrowing
+    apart = np.minimum(apart, 360 * STEPS_PER_DEGREE - apart) * narrowing
     (near,) = np.nonzero(apart <= steps)
     km = km_a_step * np.hypot(towns["latitude"][first + near] - north, apart[near])
     return first + near[km <= reach], km[km <= reach]

@@ -23,7 +23,7 @@ from cotag.tables.table import ScoreTable
 
 T = TypeVar("T")
 
-ROWS_A_MAPPING = 256
+ROWS_PER_MAPPING = 256
 """Mapped pages count as the process's memory, so a file is mapped anew after this many rows."""
 
 
@@ -127,7 +127,7 @@ def open_streamed(
 
 
 def _read_rows(path: Path, rows: Ints) -> Floats:
-    parts = [np.load(path, "r")[rows[part]] for part in row_blocks(len(rows), ROWS_A_MAPPING)]
+    parts = [np.load(path, "r")[rows[part]] for part in row_blocks(len(rows), ROWS_PER_MAPPING)]
     return finite(
         np.concatenate(parts),
         lambda row, column: f"{path}, row {rows[row] + 1}: value {column + 1}",

@@ -11,8 +11,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 from cotag.errors import CotagError
 from cotag.library.labels.batches import MAX_NAME
 from cotag.library.library import Library
-from cotag.library.records import Filters, Kind, date_prefix
+from cotag.library.records import Filters, date_prefix
 from cotag.library.search.query import MAX_QUERY
+from cotag.media.kinds import Kind
 from cotag.web.access import Access
 from cotag.web.uploads import Uploads
 

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from cotag.library.records import Activity, Kind, Tag
+from cotag.library.records import Activity, Tag
+from cotag.media.kinds import Kind
 from cotag.names import plain
 
 Text = Annotated[str, BeforeValidator(plain)]

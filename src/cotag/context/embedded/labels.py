@@ -18,7 +18,7 @@ FULL_REACH, SLOPE_PRIOR, BIAS_PRIOR = 2.0, 0.25, 1.0
 ANCHORS = 512
 ANCHOR_WEIGHT = 0.1
 """Unjudged items vote for their present scores, so that a run of yeses does not tag everything."""
-YESES_A_NO = 20
+YESES_PER_NO = 20
 """Yeses weigh at most this much for each no, and this much alone: more only outvote the anchors."""
 MOST_OF_A_KIND = 2048
 # Log-odds from the likeness to a concept's examples, 1 being that of an example to itself.
@@ -60,7 +60,7 @@ class LabelledRows:
 
         chosen, weights = _informative(before(self.rows)[:, 0], self.labels)
         if len(examples):
-            share = YESES_A_NO * (1 + np.sum(self.labels == 0)) / self.labels.sum()
+            share = YESES_PER_NO * (1 + np.sum(self.labels == 0)) / self.labels.sum()
             weights[self.labels[chosen] == 1] *= min(share, 1)
         anchors = np.setdiff1d(sample[:: 1 + len(sample) // ANCHORS], self.rows)
         rows = np.append(self.rows[chosen], anchors)

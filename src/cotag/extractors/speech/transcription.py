@@ -45,7 +45,7 @@ SAME_SENTENCE = 0.8
 # Whisper skips or translates speech in a window's second language. An utterance of this length
 # with fewer or less likely words is transcribed again by itself.
 WORTH_REPEATING = 3 * RATE
-FEWEST_LETTERS_A_SECOND, DOUBTFUL = 2, 0.45
+FEWEST_LETTERS_PER_SECOND, DOUBTFUL = 2, 0.45
 # Subtitles are a transcript if they have this share of the heard words within so many seconds.
 # Speech is then left out if they are on screen for this share of it.
 AGREEMENT, DRIFT, SUBTITLED = 0.6, 4.0, 0.7
@@ -59,7 +59,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class _Track:
+class _HeldTrack:
     """What is held of one sound track."""
 
     samples: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
@@ -103,10 +103,10 @@ def transcribe(
     version of the `subtitles` agrees with what is heard, the speech that it covers is left out;
     a translation never does. `pulse` is called every few seconds.
     """
-    tracks: list[_Track] = []
+    tracks: list[_HeldTrack] = []
     for block in itertools.chain(blocks, [None]):
         if block is not None:
-            tracks = tracks or [_Track(start=start) for _ in block]
+            tracks = tracks or [_HeldTrack(start=start) for _ in block]
             for track, samples in zip(tracks, _without_copies(block), strict=True):
                 track.extend(samples)
         if not tracks:
@@ -157,7 +157,7 @@ def _without_copies(block: Floats) -> Floats:
     return np.where(copies[:, None], np.float32(0), block)
 
 
-def _ready(tracks: list[_Track], batch: int) -> int:
+def _ready(tracks: list[_HeldTrack], batch: int) -> int:
     """How many of the held samples to transcribe now. The last window may yet be filled."""
     held = len(tracks[0].samples)
     windows = max((track.windows(held) for track in tracks), key=len)
@@ -172,7 +172,7 @@ def _ready(tracks: list[_Track], batch: int) -> int:
     return (last.start if last.end == held else held) // FRAME * FRAME
 
 
-def _hear(track: _Track, length: int, whisper: Whisper) -> list[tuple[str, Word]]:
+def _hear(track: _HeldTrack, length: int, whisper: Whisper) -> list[tuple[str, Word]]:
     """The words in the first `length` held samples, each with its language."""
     found: dict[Utterance, list[tuple[str, Word]]] = {}
     windows = track.windows(length)
@@ -205,7 +205,7 @@ def _dealt(window: list[Utterance], result: Transcription) -> list[tuple[list[Wo
 def _doubtful(utterance: Utterance, words: list[Word], probabilities: list[float]) -> bool:
     letters = sum(len(word.text.encode()) for word in words)
     return len(utterance) >= WORTH_REPEATING and (
-        letters < FEWEST_LETTERS_A_SECOND * len(utterance) / RATE
+        letters < FEWEST_LETTERS_PER_SECOND * len(utterance) / RATE
         or float(np.mean(probabilities)) < DOUBTFUL
     )
 
@@ -219,7 +219,7 @@ def _placed(word: Word, voice: Floats, start: float) -> Word:
     return Word(word.text, round(start + begins, 2), round(start + word.end, 2))
 
 
-def _finished(tracks: list[_Track], last: bool) -> tuple[list[Passage], float]:
+def _finished(tracks: list[_HeldTrack], last: bool) -> tuple[list[Passage], float]:
     """Take the sentences that begin before any that may still go on."""
     reached = tracks[0].start
     found = [_sentences(track.words, reached) for track in tracks]

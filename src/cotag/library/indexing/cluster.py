@@ -28,12 +28,12 @@ from cotag.progress import Progress
 CONNECT_SECONDS = 10
 WAITING = "Waiting for a worker to open the model"
 KILLED = "every worker that tried it died"
-PHOTOS_A_TASK = 32
+PHOTOS_PER_TASK = 32
 """Dask handles a few hundred tasks a second, so photos share them."""
 GATHER_SECONDS = 0.05
 # A smaller video is not worth asking for its length.
 DIVIDED_BYTES = 10_000_000
-STRETCHES_A_WORKER = 2
+STRETCHES_PER_WORKER = 2
 
 _opened: dict[object, Any] = {}
 _opening = threading.Lock()
@@ -111,7 +111,7 @@ class ClusterWorkers:
             model = Path(model).absolute()
         self._scheduler = _Scheduler(address, partial(_describe, model, device), progress)
         self.model: ModelInfo = self._scheduler.answer
-        self.width = self._scheduler.threads * PHOTOS_A_TASK
+        self.width = self._scheduler.threads * PHOTOS_PER_TASK
         self._choice = (model, device, self.model.identity)
         self._gathered: dict[Future[Outcome], MediaPath] = {}
         self._gathering = threading.RLock()
@@ -123,7 +123,7 @@ class ClusterWorkers:
         outcome = Future[Outcome]()
         with self._gathering:
             self._gathered[outcome] = media
-            if media.kind != "photo" or len(self._gathered) == PHOTOS_A_TASK:
+            if media.kind != "photo" or len(self._gathered) == PHOTOS_PER_TASK:
                 self._send()
             elif len(self._gathered) == 1:
                 threading.Timer(GATHER_SECONDS, self._send).start()
@@ -144,7 +144,7 @@ class ClusterWorkers:
             self._scheduler.start(work, [future], lambda value: [value or if_killed])
             return future
 
-        most = STRETCHES_A_WORKER * self._scheduler.workers
+        most = STRETCHES_PER_WORKER * self._scheduler.workers
         stretches = start(partial(_stretches, *self._choice, media, most), [WHOLE]).result()
         read = partial(_analyse_stretch, *self._choice, media)
         jobs = [start(partial(read, stretch), Failure(KILLED)) for stretch in stretches]

@@ -12,7 +12,7 @@ from cotag.library.records import ListReport
 from cotag.library.store import lists as stored
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.database import Store
-from cotag.library.store.labels import NamedStretch, Stretch, stretches_named
+from cotag.library.store.labels import FileStretch, NamedStretch, stretches_named
 from cotag.tables.align import ABSENT, id_positions
 from cotag.tables.sheet import Sheet, quoted
 from cotag.tables.sources import as_sheet
@@ -57,9 +57,9 @@ def import_lists(store: Store, given: Any) -> ListReport:
     return ListReport(imported, len(added), waiting)
 
 
-def row_stretches(store: Store, sheet: Sheet) -> list[Stretch | None]:
+def row_stretches(store: Store, sheet: Sheet) -> list[FileStretch | None]:
     """Each row's stretch, by its fingerprint or else its id. None if it has neither."""
-    ids, stretches = _cells(sheet, "id"), list[Stretch | None]()
+    ids, stretches = _cells(sheet, "id"), list[FileStretch | None]()
     rows = _cells(sheet, "fingerprint"), _times(sheet, "start"), _times(sheet, "end")
     for index, (item, fingerprint, start, end) in enumerate(
         zip(named_stretches(store, ids), *rows, strict=True)
@@ -82,7 +82,7 @@ def row_stretches(store: Store, sheet: Sheet) -> list[Stretch | None]:
     return stretches
 
 
-def named_stretches(store: Store, ids: pl.Series) -> list[Stretch | None]:
+def named_stretches(store: Store, ids: pl.Series) -> list[FileStretch | None]:
     """What each id stands for. A copy of a photo also answers to its own name."""
     spellings = pl.concat([ids, ids.str.normalize("NFC"), ids.str.normalize("NFD")]).unique()
     found = stretch_frame(stretches_named(store, spellings.to_list()))

@@ -11,7 +11,7 @@ from cotag.library.records import Hit, ListEntry
 from cotag.library.store import lists
 from cotag.library.store.catalogue import Catalogue
 from cotag.library.store.database import NotFound, Store
-from cotag.library.store.labels import Stretch, stretch_of
+from cotag.library.store.labels import FileStretch, stretch_of
 from cotag.library.store.lists import SAME_TIME, StoredEntry
 
 
@@ -83,7 +83,7 @@ def add(store: Store, name: str, id: str, start: float | None, end: float | None
         )
 
 
-def middle(item: Stretch) -> float | None:
+def middle(item: FileStretch) -> float | None:
     """The time by which an entry remembers the item that was collected."""
     _, start, end = item
     return None if start is None or end is None else (start + end) / 2
@@ -136,7 +136,7 @@ def _entry(store: Store, name: str, entry: int) -> StoredEntry:
 
 
 def _range(
-    store: Store, stretch: Stretch, start: float | None, end: float | None
+    store: Store, stretch: FileStretch, start: float | None, end: float | None
 ) -> tuple[float, float]:
     """A stretch's times, with those that are given in their place, cut to its video."""
     fingerprint, first, last = stretch

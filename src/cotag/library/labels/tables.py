@@ -16,7 +16,7 @@ from cotag.library.records import LabelReport
 from cotag.library.store import items
 from cotag.library.store import labels as stored
 from cotag.library.store.database import Store
-from cotag.library.store.labels import Label, Stretch
+from cotag.library.store.labels import FileStretch, Label
 from cotag.library.vocabulary import Vocabulary
 from cotag.tables.align import some
 from cotag.tables.labels import as_labels, label_values
@@ -77,7 +77,7 @@ def label_table(store: Store, vocabulary: Vocabulary) -> pl.DataFrame:
 
 
 def _by_concept(
-    table: LabelTable, stretches: Sequence[Stretch | None], vocabulary: Vocabulary
+    table: LabelTable, stretches: Sequence[FileStretch | None], vocabulary: Vocabulary
 ) -> Iterator[NamedLabels]:
     """Columns that name one concept are one, in which a yes outweighs a no."""
     columns = {name: at for at, name in enumerate(table.concepts)}
@@ -113,7 +113,7 @@ def _from_backup(store: Store, sheet: Sheet) -> list[NamedLabels]:
     assert names is not None
     assert values is not None
     labels = label_values(sheet, [values.name])[:, 0].tolist()
-    by_name: dict[str, dict[Stretch, bool]] = defaultdict(dict)
+    by_name: dict[str, dict[FileStretch, bool]] = defaultdict(dict)
     for index, (name, label, stretch) in enumerate(
         zip(sheet.text(names), labels, row_stretches(store, sheet), strict=True)
     ):

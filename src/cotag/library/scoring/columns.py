@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 STEP = np.float32(1 / 512)
 """Log-odds are stored as 16-bit multiples of this."""
-CONCEPTS_A_PASS = 1024
+CONCEPTS_PER_PASS = 1024
 
 
 def stepped(log_odds: Floats) -> NDArray[np.int16]:
@@ -46,7 +46,7 @@ class Columns(Generic[T]):
         for key in keys:
             by_length[len(self._array(key))].append(key)
         for length, stale in by_length.items():
-            for some in (stale[part] for part in row_blocks(len(stale), CONCEPTS_A_PASS)):
+            for some in (stale[part] for part in row_blocks(len(stale), CONCEPTS_PER_PASS)):
                 for rows in missing_blocks(length, self.catalogue.length):
                     for key, column in zip(some, stepped(self.log_odds(some, rows).T), strict=True):
                         self._array(key).put(rows.start, column)

@@ -18,7 +18,7 @@ from cotag.names import concept_key
 from cotag.progress import Progress, silent
 
 READING = "Embedding the lexicon"
-CONCEPTS_A_STEP = 32
+CONCEPTS_PER_STEP = 32
 """The least between two reports of progress; a detector keeps no trace of just a few prompts."""
 RECENT_QUERIES = 16
 
@@ -39,7 +39,7 @@ def embedded(
     """The detector's logits of some concepts, as functions of embeddings."""
     assert not isinstance(detector, Scorer), "only an embedder reads text"
     blocks = []
-    for block in np.array_split(range(len(concepts)), max(len(concepts) // CONCEPTS_A_STEP, 1)):
+    for block in np.array_split(range(len(concepts)), max(len(concepts) // CONCEPTS_PER_STEP, 1)):
         progress(READING, int(block[0]), len(concepts))
         some = [concepts[index] for index in block]
         blocks.append(np.hsplit(detector.directions([*some, *(c.bare for c in some)]).T, 2))

@@ -13,7 +13,7 @@ from cotag.library.scoring.snapshot import Snapshot
 from cotag.library.search.matching import Matcher
 from cotag.library.store import labels
 from cotag.library.store.database import Store
-from cotag.library.store.labels import Stretch, stretch_of
+from cotag.library.store.labels import FileStretch, stretch_of
 
 JudgedHit = tuple[str, float | None, float | None]
 """A hit's id, with its start and end if those are known."""
@@ -21,7 +21,7 @@ JudgedHit = tuple[str, float | None, float | None]
 
 def judged_stretches(
     snapshot: Snapshot, hit: JudgedHit, name: str, value: bool | None
-) -> list[Stretch]:
+) -> list[FileStretch]:
     """The items that an answer is about: the item itself, and others of its hit.
 
     Without times, a no to the id of a joined hit is about all its parts, and a withdrawal is
@@ -45,7 +45,7 @@ def judged_stretches(
     return [(own[0], start, end) for start, end in catalogue.items[["start", "end"]][rows].tolist()]
 
 
-def judge(store: Store, stretches: list[Stretch], name: str, value: bool | None) -> LabelReport:
+def judge(store: Store, stretches: list[FileStretch], name: str, value: bool | None) -> LabelReport:
     """Store one answer, or with None withdraw it. It never makes a concept."""
     if value not in (True, False, None):
         raise CotagError(f"a label is True, False or None, not {value!r}")

@@ -8,11 +8,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from cotag.extractors.pictures.evidence import Description
-from cotag.library.records import Copy, Kind, MediaFile
+from cotag.library.records import Copy, MediaFile
 from cotag.library.store.database import Store, as_list
 from cotag.library.store.labels import KEYWORDS_BATCH
 from cotag.library.store.places import Place, places_of
 from cotag.library.store.settings import Revision
+from cotag.media.kinds import Kind
 from cotag.media.video_format import VideoFormat
 
 PLACELESS = "NOT EXISTS (SELECT 1 FROM places WHERE file = number)"

@@ -10,9 +10,9 @@ from cotag.library.store.items import OF_COPIES, row_of
 from cotag.library.store.settings import Revision, labels_revision
 from cotag.names import as_utf8, concept_key
 
-Stretch = tuple[str, float | None, float | None]
+FileStretch = tuple[str, float | None, float | None]
 """A file's fingerprint with a start and an end, which are None for a photo."""
-Label = tuple[Stretch, bool | None]
+Label = tuple[FileStretch, bool | None]
 NamedStretch = tuple[str, str, float | None, float | None]
 """An item's id before its stretch."""
 
@@ -34,12 +34,12 @@ _IN_FORCE = (
 class StoredLabel:
     """The last word on a stretch. A value of None withdrew those before it."""
 
-    stretch: Stretch
+    stretch: FileStretch
     value: bool | None
     batch: int
 
 
-def stretch_of(store: Store, id: str) -> Stretch:
+def stretch_of(store: Store, id: str) -> FileStretch:
     """What a label of this item is tied to."""
     with store.reading():
         ((_, fingerprint, start, end),) = store.select(
@@ -186,7 +186,7 @@ def latest(store: Store, keys: Sequence[str]) -> list[StoredLabel]:
     return [StoredLabel(row[:3], None if row[3] is None else bool(row[3]), row[4]) for row in rows]
 
 
-def judged_with(store: Store, keys: Sequence[str], stretch: Stretch) -> list[Stretch]:
+def judged_with(store: Store, keys: Sequence[str], stretch: FileStretch) -> list[FileStretch]:
     """The stretches whose labels in force came from the same correction as this one's."""
     held = {label.stretch: label.batch for label in latest(store, keys)}
     batch = held.get(stretch)

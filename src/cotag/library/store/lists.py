@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cotag.library.store.database import Store
-from cotag.library.store.labels import Stretch
+from cotag.library.store.labels import FileStretch
 from cotag.names import as_utf8
 
 SAME_TIME = 1e-3
@@ -74,7 +74,7 @@ def delete(store: Store, name: str) -> None:
         store.change("DELETE FROM lists WHERE name = ?", (as_utf8(name),))
 
 
-def entry_of(store: Store, name: str, stretch: Stretch) -> int | None:
+def entry_of(store: Store, name: str, stretch: FileStretch) -> int | None:
     """The entry of a list that is this very stretch."""
     found = store.column(
         "SELECT entry FROM collected INDEXED BY collected_by_fingerprint"
@@ -85,7 +85,7 @@ def entry_of(store: Store, name: str, stretch: Stretch) -> int | None:
     return found[0] if found else None
 
 
-def append(store: Store, name: str, stretch: Stretch, moment: float | None) -> int:
+def append(store: Store, name: str, stretch: FileStretch, moment: float | None) -> int:
     """Put a stretch at the end of a list, and return the new entry."""
     ((entry,),) = store.change(
         "INSERT INTO collected (list, fingerprint, start, end, moment, position)"

@@ -11,7 +11,7 @@ from typing import Any
 
 from cotag.library.records import Facets
 from cotag.library.store.database import Store, as_list
-from cotag.library.store.labels import Stretch
+from cotag.library.store.labels import FileStretch
 from cotag.library.store.settings import Revision
 from cotag.library.store.terms import terms_of
 from cotag.metadata.records import Keyword, Location, Metadata, SidecarTemplate
@@ -74,7 +74,7 @@ def of_file(store: Store, number: int) -> Metadata:
 
 def keyworded(
     store: Store,
-) -> list[tuple[int, Stretch, tuple[Keyword, ...]]]:
+) -> list[tuple[int, FileStretch, tuple[Keyword, ...]]]:
     """The number, stretch and keywords of each photo, and each video of one shot, that has some."""
     found = store.select(
         "SELECT number, fingerprint, min(start), max(end), json_extract(record, '$.keywords') AS k"

@@ -16,7 +16,7 @@ STEP, LONGEST_STEP = 0.5, 1.1
 # Stored times are rounded.
 ROUNDING = 1e-4
 
-Item = tuple[float, float, float]
+ItemTimes = tuple[float, float, float]
 """A stretch of video: its start, its end and the time of its keyframe."""
 
 
@@ -29,7 +29,7 @@ class SampledFrame:
     is_key: bool
 
 
-def sample_frames(video: Video, items: Sequence[Item], start: float) -> Iterator[SampledFrame]:
+def sample_frames(video: Video, items: Sequence[ItemTimes], start: float) -> Iterator[SampledFrame]:
     """The samples from the second `start` on."""
     packets = video.decoder.packets()
     if has_spans(video.stream):
@@ -54,7 +54,7 @@ def sample_frames(video: Video, items: Sequence[Item], start: float) -> Iterator
 
 
 def _of_span(
-    decoder: SpanDecoder, span: Span, times: list[float], items: Sequence[Item], start: float
+    decoder: SpanDecoder, span: Span, times: list[float], items: Sequence[ItemTimes], start: float
 ) -> list[SampledFrame]:
     """The intra frame, and the keyframes of the items that begin after it."""
     keyed = _keyed_between(items, max(times[0], start), times[-1])
@@ -70,7 +70,7 @@ def _of_span(
 
 
 def _of_frames(
-    frames: Iterator[Frame], items: Sequence[Item], start: float
+    frames: Iterator[Frame], items: Sequence[ItemTimes], start: float
 ) -> Iterator[SampledFrame]:
     due = start
     for frame in frames:
@@ -81,7 +81,7 @@ def _of_frames(
             due = time + STEP
 
 
-def _keyed_between(items: Sequence[Item], start: float, end: float) -> Sequence[Item]:
+def _keyed_between(items: Sequence[ItemTimes], start: float, end: float) -> Sequence[ItemTimes]:
     first, stop = (
         bisect.bisect(items, t - ROUNDING, key=lambda item: item[2]) for t in (start, end)
     )

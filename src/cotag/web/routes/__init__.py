@@ -1,1 +1,1 @@
-"""The JSON API, one subject a module. ItemOut ids hold `/` and `#`, so they go in the query."""
+"""The JSON API, one subject a module. Item ids hold `/` and `#`, so they go in the query."""

@@ -13,8 +13,9 @@ from PIL import Image
 
 from cotag.errors import CotagError
 from cotag.library.library import Library
-from cotag.library.records import Kind, MediaFile
+from cotag.library.records import MediaFile
 from cotag.media import playback
+from cotag.media.kinds import Kind
 from cotag.media.photos import read_photo
 from cotag.web.assets import content_type
 from cotag.web.inputs import MAX_PICTURE_BYTES, Id, Name, Number, Seconds, Served, Uploaded
