@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cotag.cli.console import library_option, progress_bars, say
+from cotag.cli.console import library_option, open_library, progress_bars, say
 from cotag.cli.filters import filter_options
 from cotag.exports.formats import FORMATS
 from cotag.progress import silent
@@ -54,10 +54,9 @@ FILES_NAMED = 10
 def command(format: str, out: Path | None, library: Path | None, **options: Any) -> None:
     """Write scores, labels, tags or a timeline for other programs."""
     from cotag.exports.exporting import export
-    from cotag.library.library import Library
 
     bars = progress_bars() if sys.stderr.isatty() else nullcontext(silent)
-    with Library(library, create=False) as opened, bars as progress:
+    with open_library(library) as opened, bars as progress:
         files = export(opened, format, out, progress=progress, notify=say, **options)
     if options["dry_run"] or options["remove"]:
         done = "would change" if options["dry_run"] else "no longer hold cotag's tags"

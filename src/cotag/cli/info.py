@@ -14,9 +14,7 @@ from cotag.cli import console
 @console.json_option
 def command(library: Path | None, as_json: bool) -> None:
     """Show the library's contents, offline files and failures."""
-    from cotag.library.library import Library
-
-    with Library(library, create=False) as opened:
+    with console.open_library(library) as opened:
         info = opened.info()
     if as_json:
         print(json.dumps(asdict(info), default=str, indent=2))

@@ -32,13 +32,11 @@ def command(
     batch: int | None,
 ) -> None:
     """Learn from judgements, add a concept, or undo either."""
-    from cotag.library.library import Library
-
     if [labels is not None, teach is not None, undo].count(True) != 1:
         raise CotagError("give one of LABELS, --teach NAME and --undo")
     if (example and teach is None) or (batch is not None and not undo):
         raise CotagError("--example goes with --teach, and --batch with --undo")
-    with Library(library, create=False) as opened:
+    with console.open_library(library) as opened:
         if undo:
             report = opened.undo(batch)
         elif teach is not None:

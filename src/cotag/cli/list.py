@@ -40,8 +40,8 @@ def show(name: str | None, library: Path | None, as_json: bool) -> None:
     """Show all lists with their lengths, or the entries of one."""
     with console.open_library(library) as opened:
         sizes = opened.lists()
-        if name is not None and name not in sizes:
-            raise CotagError(f'the library has no list "{name}"')
+        if name is not None:
+            _require(opened, name)
         entries = [] if name is None else opened.collected(name)
     if as_json:
         fields = ("entry", "id", "path", "start", "end")
@@ -155,7 +155,7 @@ def rename(name: str, new: str, library: Path | None) -> None:
 def delete(name: str, library: Path | None) -> None:
     """Delete a list with all its entries."""
     with console.open_library(library) as opened:
-        _entries_at(opened, name)
+        _require(opened, name)
         opened.uncollect(name)
     console.print_line(f'Deleted "{name}"')
 
@@ -172,10 +172,14 @@ def import_lists(table: Path, library: Path | None) -> None:
     console.print_line(f"Added {report.added:,} entries to {', '.join(report.lists)}")
 
 
-def _entries_at(library: "Library", name: str, *positions: int) -> list[int]:
+def _require(library: "Library", name: str) -> None:
     if name not in library.lists():
         raise CotagError(f'the library has no list "{name}"')
+
+
+def _entries_at(library: "Library", name: str, *positions: int) -> list[int]:
+    _require(library, name)
     entries = library.collected(name)
-    if max(positions, default=0) > len(entries):
+    if max(positions) > len(entries):
         raise CotagError(f'the list "{name}" has only {len(entries):,} entries')
     return [entries[position - 1].entry for position in positions]

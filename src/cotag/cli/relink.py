@@ -13,7 +13,5 @@ from cotag.cli import console
 @console.library_option
 def command(old: str, new: Path, library: Path | None) -> None:
     """Repoint a folder that has moved, without reading its files."""
-    from cotag.library.library import Library
-
-    with Library(library, create=False) as opened:
+    with console.open_library(library) as opened:
         print(f"{opened.relink(old, new):,} relinked")

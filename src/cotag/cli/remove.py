@@ -14,7 +14,5 @@ from cotag.cli import console
 @console.library_option
 def command(paths: tuple[str, ...], library: Path | None) -> None:
     """Forget files. The files themselves and their labels are kept."""
-    from cotag.library.library import Library
-
-    with Library(library, create=False) as opened:
+    with console.open_library(library) as opened:
         print(f"{opened.remove(paths):,} removed")

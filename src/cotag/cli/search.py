@@ -43,12 +43,11 @@ def command(
     as_json: bool,
 ) -> None:
     """Find what is shown, said, written or named, or what is like a picture."""
-    from cotag.library.library import Library
     from cotag.library.records import Filters, undated_note
 
     if not (query.strip() or like or all or filters != Filters()):
         raise CotagError("say what to search for, or give --like IMAGE or a filter")
-    with Library(library, create=False) as opened:
+    with console.open_library(library) as opened:
         hits = opened.search(
             query, top=top, like=like, all=all, raw=raw, fold=not unfold, filters=filters
         )

@@ -14,17 +14,13 @@ from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 from PIL.TiffTags import UNDEFINED
 
+from cotag.media.photos.formats import DAMAGE
 from cotag.metadata.dates import xmp_date
 from cotag.metadata.places import position_properties
 from cotag.metadata.xmp import Properties
 
 Tags = Mapping[int, Any]
 
-# What Pillow's parsers raise on broken bytes.
-DAMAGE = (
-    OSError, ValueError, SyntaxError, EOFError, RuntimeError, LookupError, TypeError,
-    ArithmeticError, struct.error,
-)  # fmt: skip
 EXIF_TEXTS = {
     Base.Make: "tiff:Make", Base.Model: "tiff:Model", Base.Artist: "dc:creator",
     Base.Copyright: "dc:rights", Base.ImageDescription: "dc:description", Base.Rating: "xmp:Rating",

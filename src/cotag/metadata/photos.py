@@ -11,6 +11,7 @@ import pillow_heif
 from PIL import Image, JpegImagePlugin, PngImagePlugin, PsdImagePlugin
 from PIL.ExifTags import IFD, Base
 
+from cotag.media.photos.formats import DAMAGE
 from cotag.media.video_format import VideoFormat
 from cotag.metadata import exif
 from cotag.metadata.boxes import descriptive_boxes
@@ -37,7 +38,7 @@ def read_photo_metadata(file: BinaryIO) -> EmbeddedMetadata:
     """A photo's metadata, by its content. There is none in a format that is not known."""
     head = file.read(16)
     file.seek(0)
-    with suppress(*exif.DAMAGE, Image.DecompressionBombError):
+    with suppress(*DAMAGE, Image.DecompressionBombError):
         if head.startswith(b"\xff\xd8"):
             return _jpeg(file)
         if head.startswith((b"II", b"MM")):
@@ -82,7 +83,7 @@ def _png(file: BinaryIO) -> EmbeddedMetadata:
     """Text may follow the picture, which Pillow's own reader would decode to get there."""
     file.seek(8)
     chunks = PngImagePlugin.PngStream(file)
-    with suppress(*exif.DAMAGE):
+    with suppress(*DAMAGE):
         while (chunk := chunks.read())[0] != b"IEND":
             kind, start, length = chunk
             if kind in (b"eXIf", b"iTXt", b"tEXt", b"zTXt"):
@@ -108,7 +109,7 @@ def _boxed(boxes: bytes) -> EmbeddedMetadata:
 
     native = exif.exif_properties(after(b"CMT1") or after(b"JpgTiffExif->JP2") or after(b"Exif", 4))
     native |= exif.exif_properties(after(b"CMT2"))
-    with suppress(*exif.DAMAGE):
+    with suppress(*DAMAGE):
         gps = exif.read_directory(io.BytesIO(after(b"CMT4")), group=IFD.GPSInfo)
         native |= exif.gps_properties(gps)
     return EmbeddedMetadata(native, find_packet(boxes))
