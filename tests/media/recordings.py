@@ -5,7 +5,8 @@ from fractions import Fraction
 import av
 import numpy as np
 
-from cotag.media.tracks import RATE, open_container, read_tracks
+from cotag.media.decoding.video import open_container
+from cotag.media.tracks import RATE, read_tracks
 
 
 def tone(hertz, seconds, level=0.3):

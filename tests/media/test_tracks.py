@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cotag.errors import CotagError
-from cotag.media.tracks import RATE, open_container, read_tracks
+from cotag.media.decoding.video import open_container
+from cotag.media.tracks import RATE, read_tracks
 from tests.media.clips import write_shots
 from tests.media.recordings import read_all, silence, tone, write_sound
 

@@ -20,8 +20,9 @@ from av.subtitles.subtitle import AssSubtitle
 from cotag.errors import CotagError
 from cotag.extractors.passages import Cue, Passage, Word, sentences, shared_seconds, spoken
 from cotag.extractors.protocol import Checkpoint, SourceFile
+from cotag.media.decoding.video import open_container
 from cotag.media.kinds import open_file
-from cotag.media.tracks import clock_origin, open_container
+from cotag.media.tracks import clock_origin
 from cotag.names import SIGNATURE
 
 Listing = dict[str, list[Path]]

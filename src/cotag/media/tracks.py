@@ -1,10 +1,8 @@
 """Every sound track of a file as samples on the picture's clock, in flat memory."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import av
 import numpy as np
@@ -13,9 +11,7 @@ from av.container import InputContainer
 from av.format import Flags
 
 from cotag.arrays import Floats
-from cotag.errors import CotagError
 from cotag.media.decoding.header import main_stream
-from cotag.media.kinds import open_file
 
 RATE = 16_000
 # Timestamps round, so only a larger difference, in seconds, is a hole in the sound.
@@ -40,19 +36,6 @@ class Mixdown:
 
 
 MONO = Mixdown(RATE, (), lambda channels, _: _mono(channels), 1)
-
-
-@contextmanager
-def open_container(path: str | os.PathLike[str]) -> Iterator[InputContainer]:
-    """Open a video or a sound file. Whatever it holds, no other file or address is opened."""
-    with open_file(Path(path)) as file:
-        try:
-            container = av.open(file, "r", options={"protocol_whitelist": "none"})
-        except av.FFmpegError as error:
-            cause = "not a recording, or one whose header or index is damaged or missing"
-            raise CotagError(f"{path}: {cause}") from error
-        with container:
-            yield container
 
 
 def clock_origin(container: InputContainer) -> float:

@@ -58,7 +58,7 @@ def read_embedded(path: Path) -> EmbeddedMetadata:
     with open_file(path) as file:
         if kind_of(path) == "photo":
             return read_photo_metadata(file)
-        from cotag.media.tracks import open_container
+        from cotag.media.decoding.video import open_container
         from cotag.metadata.videos import read_video_metadata
 
         with suppress(CotagError), open_container(path) as container:

@@ -11,7 +11,8 @@ import numpy as np
 from cotag.arrays import Picture
 from cotag.errors import CotagError
 from cotag.media.decoding.header import ARTWORK
-from cotag.media.tracks import RATE, open_container, read_tracks
+from cotag.media.decoding.video import open_container
+from cotag.media.tracks import RATE, read_tracks
 
 WIDTH, HEIGHT = 320, 180
 BACKGROUND, WAVE = (32, 36, 44), (138, 180, 248)

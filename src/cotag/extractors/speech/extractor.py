@@ -50,7 +50,8 @@ class SpeechExtractor:
     ) -> list[Passage]:
         _suit_process()
         from cotag.extractors.speech.transcription import BLOCK_SECONDS, transcribe
-        from cotag.media.tracks import open_container, read_tracks
+        from cotag.media.decoding.video import open_container
+        from cotag.media.tracks import read_tracks
 
         share, subtitles = file.resume_at / (file.duration or 1), []
 

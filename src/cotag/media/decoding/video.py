@@ -167,21 +167,30 @@ def open_video(path: str | os.PathLike[str], file: BinaryIO | None = None) -> It
     >>> with open_video("clip.mp4") as video:  # doctest: +SKIP
     ...     print(video.info.duration)
     """
+    try:
+        with open_container(path, file, "video") as container:
+            video = Video(Path(path), container)
+            with video.cleanup:
+                yield video
+    except av.FFmpegError as error:
+        raise CotagError(f"{path}: its frames cannot be converted: {error.strerror}") from error
+
+
+@contextmanager
+def open_container(
+    path: str | os.PathLike[str], file: BinaryIO | None = None, what: str = "recording"
+) -> Iterator[InputContainer]:
+    """As `open_video`, for any streams of a video or a sound file. Messages call it a `what`."""
     # FFmpeg reads through our file object, and may use no protocol of its own.
     options = {"protocol_whitelist": "none", "max_pixels": str(MAX_FRAME_PIXELS)}
     with nullcontext(file) if file else open_file(Path(path)) as file:
         try:
             container = av.open(file, "r", options=options)
         except av.FFmpegError as error:
-            cause = "not a video, or one whose header or index is damaged or missing"
+            cause = f"not a {what}, or one whose header or index is damaged or missing"
             raise CotagError(f"{path}: {cause}") from error
-        try:
-            with container:
-                video = Video(Path(path), container)
-                with video.cleanup:
-                    yield video
-        except av.FFmpegError as error:
-            raise CotagError(f"{path}: its frames cannot be converted: {error.strerror}") from error
+        with container:
+            yield container
 
 
 def _why_no_picture(container: InputContainer) -> str:

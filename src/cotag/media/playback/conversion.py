@@ -16,9 +16,9 @@ from av.video.stream import VideoStream
 from cotag.errors import CotagError
 from cotag.media.decoding.header import MATROSKA, MP4, progressive
 from cotag.media.decoding.rendering import FrameRenderer
-from cotag.media.decoding.video import Frame, Video, open_video
+from cotag.media.decoding.video import Frame, Video, open_container, open_video
 from cotag.media.playback.sound import SoundEncoder, heard_streams
-from cotag.media.tracks import clock_origin, open_container
+from cotag.media.tracks import clock_origin
 
 # By container: the media type, and the video and audio codecs that current browsers play in it.
 PLAYABLE = {
