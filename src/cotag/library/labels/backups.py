@@ -1,4 +1,4 @@
-"""Tables that name a file by its fingerprint, and so fit any library; lists in such a table."""
+"""Backups of labels and lists. They name files by fingerprint, and so fit any library."""
 
 import re
 from typing import Any

@@ -5,8 +5,8 @@ finds in today's vocabulary. A batch only adds rows, so deleting it restores wha
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from cotag.detectors.lexicon import MAX_CONCEPTS
 from cotag.errors import CotagError
@@ -52,7 +52,7 @@ def add_batch(store: Store, source: str, named: Iterable[NamedLabels]) -> LabelR
         after = Vocabulary.of(store)
         if len(after.concepts) > MAX_CONCEPTS:
             raise CotagError(f"{source}: a library may have at most {MAX_CONCEPTS:,} concepts")
-        return _report(store, batch, after)(before)
+        return _with_new_concepts(_report(store, batch, after), after=after, before=before)
 
 
 def rename(store: Store, name: str, new: str) -> LabelReport:
@@ -93,9 +93,10 @@ def undo(store: Store, batch: int | None) -> LabelReport:
             raise NotFound(
                 "there is nothing to undo" if batch is None else f"there is no batch {batch}"
             )
-        report = _report(store, found, Vocabulary.of(store))
+        after = Vocabulary.of(store)
+        report = _report(store, found, after)
         labels.drop_batch(store, found)
-        return report(Vocabulary.of(store))
+        return _with_new_concepts(report, after=after, before=Vocabulary.of(store))
 
 
 def checked_name(name: str, of: str = "concept") -> str:
@@ -153,30 +154,25 @@ def _hand_over(
         labels.add(store, batch, new, [(label.stretch, label.value) for label in kept])
         if teach:
             labels.add_teaching(store, batch, new)
-    return _report(store, batch, Vocabulary.of(store))(before)
+    after = Vocabulary.of(store)
+    return _with_new_concepts(_report(store, batch, after), after=after, before=before)
 
 
-def _report(store: Store, batch: int, with_it: Vocabulary) -> Callable[[Vocabulary], LabelReport]:
-    """Read what a batch holds. The vocabulary without the batch completes the report."""
+def _report(store: Store, batch: int, vocabulary: Vocabulary) -> LabelReport:
+    """What a batch holds, while it is in force."""
     source, tallies = labels.contents(store, batch)
-    names, counts = shown_names(store, with_it), Counter[bool | None]()
+    names, counts = shown_names(store, vocabulary), Counter[bool | None]()
     for _, value, count in tallies:
         counts[value] += count
     concepts = tuple(dict.fromkeys(names[key] for key, _, _ in tallies))
     if not concepts and len(taught := labels.taught_in(store, batch)) == 1:
         concepts = tuple(taught)
+    yes, no, withdrawn = counts[True], counts[False], counts[None]
+    return LabelReport(batch, yes, no, withdrawn=withdrawn, concepts=concepts, source=source)
 
-    def complete(without: Vocabulary) -> LabelReport:
-        had = set(without.taught)
-        new = tuple(concept.name for concept in with_it.taught if concept not in had)
-        return LabelReport(
-            batch,
-            counts[True],
-            counts[False],
-            new,
-            withdrawn=counts[None],
-            concepts=concepts,
-            source=source,
-        )
 
-    return complete
+def _with_new_concepts(
+    report: LabelReport, *, after: Vocabulary, before: Vocabulary
+) -> LabelReport:
+    had = set(before.taught)
+    return replace(report, new_concepts=tuple(c.name for c in after.taught if c not in had))

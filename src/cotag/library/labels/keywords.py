@@ -12,9 +12,11 @@ from cotag.library.vocabulary import Vocabulary
 from cotag.metadata.records import Keyword
 from cotag.names import concept_key
 
-# So many concepts' names at the end of a sidecar's flat list are taken for tags of cotag 0.1,
-# in a file that it had indexed and in any other.
-SUSPECT_RUN_IF_INDEXED, SUSPECT_RUN = 2, 5
+# Keywords that are spelled exactly as concepts are taken for tags that cotag 0.1 exported: from
+# this many in a file that it indexed,
+SUSPECT_COUNT = 2
+# and in any file from this many in a row at the end of the list.
+SUSPECT_RUN = 5
 
 
 def label_from_keywords(store: Store, vocabulary: Vocabulary) -> bool:
@@ -47,7 +49,7 @@ def _trusted(
         return keyword.unattributed and concept is not None and concept.name == keyword.name
 
     exported = [keyword for keyword in keywords if as_exported(keyword)]
-    if first_release and len(exported) >= SUSPECT_RUN_IF_INDEXED:
+    if first_release and len(exported) >= SUSPECT_COUNT:
         return [keyword for keyword in keywords if keyword not in exported]
     run = len(list(takewhile(as_exported, reversed(keywords))))
     return keywords[:-run] if run >= SUSPECT_RUN else keywords

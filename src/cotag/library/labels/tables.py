@@ -108,7 +108,7 @@ def _added_to_export(sheet: Sheet) -> Sheet:
 
 
 def _from_backup(store: Store, sheet: Sheet) -> list[NamedLabels]:
-    """Cotag's own export. Its rows hold whatever the ids; one added by hand has only an id."""
+    """cotag's own export. A row goes by its fingerprint, or by its id if it was added by hand."""
     names, values, marks = (sheet.column(role) for role in ("concept", "label", SEARCH))
     assert names is not None
     assert values is not None

@@ -17,10 +17,10 @@ from cotag.library.records import Hit, Match
 from cotag.library.scoring.scores import Answer
 from cotag.library.scoring.snapshot import Snapshot
 from cotag.library.scoring.terms import Term
+from cotag.library.search.exclusions import parse_with_exclusions
 from cotag.library.search.mentions import LOOSE, Mentions, find_mentions, snippets
 from cotag.library.search.query import And, Not, Or, Query, SearchTerm, search_terms
 from cotag.library.search.segments import Segments
-from cotag.library.search.wording import understand
 from cotag.library.store.labels import stored_keys
 
 # In a plain query, the score of a mention of a name, and the most for one of something visible.
@@ -65,7 +65,7 @@ class Matcher:
 
     def __init__(self, snapshot: Snapshot, text: str, *, raw: bool = False) -> None:
         self._snapshot, self._text, self._raw = snapshot, text, raw
-        self._query = query = understand(text, snapshot.vocabulary)
+        self._query = query = parse_with_exclusions(text, snapshot.vocabulary)
         self._catalogue = snapshot.catalogue
         signed = list(search_terms(query)) if query else []
         self._wanted = list(dict.fromkeys(term for term, wanted in signed if wanted))

@@ -4,8 +4,8 @@ import pytest
 
 from cotag import CotagError, Library
 from cotag.detectors.lexicon import built_in_lexicon
+from cotag.library.search.exclusions import parse_with_exclusions
 from cotag.library.search.query import SearchTerm, parse, search_terms
-from cotag.library.search.wording import understand
 from cotag.library.vocabulary import Vocabulary
 from tests.library.fakes import COLOURS, ColourDetector, write_photo
 from tests.library.painted import ids
@@ -31,7 +31,7 @@ def test_plain_words_exclude(text, meaning):
     def terms(query):
         return [(term.text, wanted) for term, wanted in search_terms(query) if not term.quoted]
 
-    assert terms(understand(text, VOCABULARY)) == terms(parse(meaning))
+    assert terms(parse_with_exclusions(text, VOCABULARY)) == terms(parse(meaning))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_plain_words_exclude(text, meaning):
     ["no parking sign", "do not swim", "this is not a drill", '"dog without people"', "not"],
 )
 def test_other_phrases_stay_whole(text):
-    assert isinstance(understand(text, VOCABULARY), SearchTerm)
+    assert isinstance(parse_with_exclusions(text, VOCABULARY), SearchTerm)
 
 
 def test_an_exclusion_leaves_hits_out_and_still_finds_the_phrase(tmp_path, with_words):

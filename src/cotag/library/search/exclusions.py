@@ -1,4 +1,4 @@
-"""What a query means in a library's vocabulary: names that hold an operator, and exclusions."""
+"""Exclusions in plain words: "a beach without people" is `beach NOT people`."""
 
 import re
 
@@ -16,7 +16,7 @@ ARTICLE = re.compile(r"^(?:an?|the|any)\s+", re.IGNORECASE)
 LISTING = re.compile(r",?\s+(?:or|nor|and)\s+|,\s*", re.IGNORECASE)
 
 
-def understand(text: str, vocabulary: Vocabulary) -> Query | None:
+def parse_with_exclusions(text: str, vocabulary: Vocabulary) -> Query | None:
     """The tree of a query. The very name of a concept is that concept, whatever is in it."""
     if concept := vocabulary.named(text):
         return SearchTerm(concept.name)
