@@ -6,6 +6,8 @@ import unicodedata
 # Controls, line separators, the stray bytes of names that are not UTF-8, and XML's two gaps.
 UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
+HARMLESS = "\xa0\u202f\u3000\u200c\u200d"
+"""Spaces and joiners that Python calls unprintable, as in macOS's screenshots and in Persian."""
 SIGNATURE = "Written by cotag"
 """Near the start of a file, it marks one of cotag's own exports."""
 
@@ -39,10 +41,12 @@ def as_utf8(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def printable(text: str) -> str:
+def printable(text: str, kept: str = HARMLESS) -> str:
     r"""Text that cannot steer a terminal: control characters and stray bytes become escapes.
 
     >>> print(printable("a\x1bb"))
     a\x1bb
+    >>> printable("at 9.41\u202fAM.png") == "at 9.41\u202fAM.png"
+    True
     """
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)

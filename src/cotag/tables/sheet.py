@@ -165,8 +165,8 @@ def first_repeat(cells: pl.Series) -> int | None:
 
 
 def quoted(cell: object) -> str:
-    """A cell as a message shows it: short, and unable to steer a terminal."""
-    text = printable(str(cell)[:80])
+    """A cell as a message shows it: short, and with all that is invisible spelled out."""
+    text = printable(str(cell)[:80], kept="")
     return f'"{text}…"' if len(str(cell)) > 80 else f'"{text}"'
 
 
