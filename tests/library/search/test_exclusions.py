@@ -44,8 +44,9 @@ def test_other_phrases_stay_whole(text):
 
 def test_an_exclusion_leaves_hits_out_and_still_finds_the_phrase(tmp_path, with_words):
     with Library(tmp_path / "library") as library:
-        for name, colours in PICTURES.items():
-            write_photo(tmp_path / "media" / name, colours)
+        # With the same grain, they would be folded as near-duplicates.
+        for seed, (name, colours) in enumerate(PICTURES.items()):
+            write_photo(tmp_path / "media" / name, colours, seed)
         (lexicon := tmp_path / "lexicon.txt").write_text("\n".join(COLOURS))
         library.index(tmp_path / "media", lexicon=lexicon, model=ColourDetector(), skip=["text"])
         assert "b.png" in ids(library.search("red"))
