@@ -58,7 +58,10 @@ def test_a_cluster_that_loses_a_worker_writes_the_library_of_one_machine(
         client.wait_for_workers(2, timeout=120)
 
     def kill_a_busy_worker(*_):
-        if (gate / str(workers[0].pid)).exists():
+        # The photos share a task, which either worker may get.
+        busy = [worker for worker in workers if (gate / str(worker.pid)).exists()]
+        if busy and not (gate / "open").exists():
+            workers.sort(key=lambda worker: worker is not busy[0])
             workers[0].kill()
             (gate / "open").touch()
 
