@@ -5,6 +5,7 @@ import os
 import threading
 import zipfile
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -208,10 +209,18 @@ VALUES = st.one_of(
 )
 
 
+@pytest.fixture
+def confined(client, tmp_path):
+    """A client for which a random path cannot have the whole disk indexed."""
+    state = client.app.app.state
+    state.access = replace(state.access, folders=(tmp_path,))
+    return client
+
+
 @settings(max_examples=120, suppress_health_check=list(HealthCheck))
 @given(data=st.data())
-def test_no_input_crashes_a_route(client, data):
-    document = client.get("/openapi.json").json()
+def test_no_input_crashes_a_route(confined, data):
+    document = confined.get("/openapi.json").json()
     path = data.draw(st.sampled_from(list(document["paths"])))
     method, operation = data.draw(st.sampled_from(list(document["paths"][path].items())))
     given = {
@@ -225,7 +234,7 @@ def test_no_input_crashes_a_route(client, data):
         required = document["components"]["schemas"][name]["required"]
         fields = {field: data.draw(VALUES | st.just("\ud800")) for field in required}
     numbers = {name: data.draw(st.integers(-1, 2**70)) for place, name in given if place == "path"}
-    answer = client.request(
+    answer = confined.request(
         method,
         path.format(**numbers),
         params={name: value for (place, name), value in given.items() if place == "query"},
