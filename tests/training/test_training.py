@@ -226,7 +226,7 @@ def test_damaged_weights_and_other_folders_are_refused(copy, images):
 def test_a_library_indexes_and_searches_with_a_model(model, images, new_labels, tmp_path):
     with cotag.Library(tmp_path / "library") as library:
         library.index([images / "1"], model=model)
-        found = {f"1/{hit.id}" for hit in library.search("stripes", top=8)}
+        found = {f"1/{hit.id}" for hit in library.search("stripes", top=8, fold=False)}
     assert found == set(new_labels.filter(stripes=1)["id"])
 
 
