@@ -38,7 +38,7 @@ PHOTO_KINDS = [
     (45, "jpg", False),
 ]  # fmt: skip
 UNCHANGED_FILES = 100_000
-DASK_FILES = 4000
+DASK_FILES = 2000
 # About what arrives in one tick from a large cluster.
 ITEMS_PER_TRANSACTION = 500
 
