@@ -102,7 +102,7 @@ def against_peer(title, videos):
 
 
 def library_size():
-    short, long = (index(footage(seconds, SMALL)[0]) for seconds in (1, 600))
+    short, long = index(footage(1, SMALL)[0]), index(footage(120, (720, 576), "mpeg2")[0])
     added = long.size - short.size
     row = [added / (long.items - short.items) / 1e3, added / 1e6 * 3600 / long.length]
     table("The library's size", ["kB an item", "MB an hour of edited video"], [row])
