@@ -206,6 +206,7 @@ def clip(path, **tags):
         ({"creation_time": "2021-01-01T10:00:00Z", "date": "1958"}, "1958"),
         ({"creation_time": "2021-03-01T10:00:00Z", "date": "2021"}, "2021-03-01T10:00:00"),
         ({"creation_time": "1970-01-01T00:00:00Z"}, None),
+        ({"creation_time": "1948-07-14T12:00:00Z"}, "1948-07-14T12:00:00"),
     ],
 )
 def test_a_video_gives_its_local_time(tags, recorded, tmp_path):
@@ -220,6 +221,12 @@ def test_a_video_gives_what_a_catalogue_wrote_into_it(tmp_path):
     found = read_metadata(path)
     assert (found.title, found.creator, found.camera) == ("Harbour", "Zoë", "X1")
     assert (names(found), found.recorded) == (["boat"], "1965-07-14T12:00:00")
+
+
+def test_an_old_phone_counted_its_time_from_1970(tmp_path):
+    path = clip(tmp_path / "a.mp4", creation_time="1945-07-14T12:00:00Z")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Acme"))
+    assert read_metadata(path).recorded == "2011-07-15T12:00:00"
 
 
 def test_the_phones_offset_also_serves_takeouts_time(tmp_path):

@@ -60,9 +60,9 @@ def read_video_metadata(container: InputContainer, file: BinaryIO) -> EmbeddedMe
         found["dc:subject"] = split_keywords(found["dc:subject"][0], ",;")
     if match := ISO_6709.match(tags.get("location.iso6709") or tags.get("location", "")):
         found |= position_properties(float(match[1]), float(match[2]))
-    if container.format.name == MP4 and "xmp:CreateDate" in found:
-        found["xmp:CreateDate"] = [_creation_time(tags)]
     boxes = descriptive_boxes(file)
+    if container.format.name == MP4 and "xmp:CreateDate" in found:
+        found["xmp:CreateDate"] = [_creation_time(tags, own, boxes)]
     # Canon's, Panasonic's and Pentax's cameras keep a thumbnail with EXIF among the boxes.
     found = exif_properties(boxes.partition(b"Exif\0\0")[2]) | sony_properties(boxes) | found
     media_info = cache(partial(_media_info, file))
@@ -84,17 +84,31 @@ def sony_properties(data: bytes) -> Properties:
     return {name: [match[1].decode(errors="replace")] for name, match in matches.items() if match}
 
 
-def _creation_time(tags: dict[str, str]) -> str:
+def _creation_time(tags: dict[str, str], track: dict[str, str], boxes: bytes) -> str:
     """An MP4's time, which is in UTC, with the offset that the phone noted."""
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(xmp_date(tags["creation_time"]) or "")
-        # FFmpeg takes a time before 1970 for one counted from 1970.
-        if moment.year > datetime.now(UTC).year + 1:
+        if _is_before_1970(moment, tags, track, boxes):
             moment -= BETWEEN_EPOCHS
         if offset := tags.get("utc_offset"):
             return moment.astimezone(datetime.strptime(offset, "%z").tzinfo).isoformat()
         return moment.isoformat().replace("+00:00", "Z")
     return tags["creation_time"]
+
+
+def _is_before_1970(
+    moment: datetime, tags: dict[str, str], track: dict[str, str], boxes: bytes
+) -> bool:
+    """FFmpeg counts any such time from 1970 instead of 1904, since some old phones did.
+
+    Those stamped the track alike, with a time that is past, and did not write through FFmpeg.
+    """
+    header = boxes.partition(b"mvhd")[2][:12]
+    stated = int.from_bytes(header[4:] if header[:1] == b"\1" else header[4:8])
+    if stated != moment.timestamp():
+        return False
+    alike = track.get("creation_time", "")[:10] == tags["creation_time"][:10]
+    return not alike or moment > datetime.now(UTC) or tags.get("encoder", "").startswith("Lavf")
 
 
 def _media_info(file: BinaryIO) -> MediaInfo:
