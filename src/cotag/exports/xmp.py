@@ -42,7 +42,7 @@ def write(job: ExportJob, out: Path | None) -> Iterator[Path]:
         if not (out or file.online) and entries[0].file.online:
             job.notify(f"Skipped {file.path}: this copy is offline")
             continue
-        if bundle := writer.bundle_of(target.parent):
+        if bundle := writer.bundle_of(str(target).removesuffix(target.name)):
             job.notify(f"Skipped {file.path}: {bundle.name} is another program's library")
             continue
         try:
@@ -75,7 +75,9 @@ class SidecarWriter:
 
     def __init__(self, job: ExportJob, single: bool) -> None:
         self.job, self.single = job, single
-        self.finder, self.bundle_of = SidecarFinder(), cache(enclosing_bundle)
+        self.finder = SidecarFinder()
+        # Folders are given as text, which is far quicker to make and look up than a path.
+        self.bundle_of = cache(lambda folder: enclosing_bundle(Path(folder)))
         self.templates: dict[int, SidecarTemplate] = {}
 
     def prepared(self, sources: Iterator[FileEntries]) -> Iterator[FileEntries]:
@@ -89,7 +91,7 @@ class SidecarWriter:
         writes = not (self.job.dry_run or self.job.remove)
         media = place_under(out, file, make=writes) if out else file.path
         # Only where the media lies can one tell whose `a.xmp` is.
-        existing = self.finder.xmp_of(media) if media == file.path else []
+        existing = self.finder.xmp_of(media) if not out or media == file.path else []
         return existing[0] if existing else media.with_name(f"{media.name}.xmp")
 
     def update(self, file: MediaFile, target: Path, tags: list[str]) -> bool:
