@@ -16,7 +16,6 @@ exclude_patterns = [".*", "site"]
 myst_enable_extensions = ["dollarmath"]
 myst_fence_as_directive = ["math"]
 myst_heading_anchors = 4
-suppress_warnings = ["myst.header"]
 
 default_role = "py:obj"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
