@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +13,7 @@ import polars as pl
 from cotag.errors import CotagError
 from cotag.exports.job import ExportedItem, ExportJob
 from cotag.library.records import Filters, Hit
-from cotag.library.search.query import parse, search_terms
+from cotag.library.search.query import STRAIGHT_QUOTES, parse, search_terms
 from cotag.names import concept_key, plain
 from cotag.output import replacing
 from cotag.tables.stream import write_tables
@@ -147,16 +147,23 @@ def write_trec(job: ExportJob, out: Path) -> Iterator[Path]:
     """A TREC run: one topic for a search or a list, and for the library one for each concept."""
     # A run is a ranking, so it also holds the items that a search would not count as matches.
     ranking = replace(job, all=True, top=job.top or DEPTH)
-    topics = [ranking]
+    topics = [(ranking.title, ranking)]
     if job.is_whole_library:
-        topics = [replace(ranking, query=concept.name) for concept in job.library.concepts()]
-    write_run(chain.from_iterable(map(_run_rows, job.tracked(topics, len(topics)))), out)
+        names = [concept.name for concept in job.library.concepts()]
+        topics = [(plain(name), replace(ranking, query=_in_pictures(name))) for name in names]
+    write_run(chain.from_iterable(starmap(_run_rows, job.tracked(topics, len(topics)))), out)
     yield out
 
 
-def _run_rows(topic: ExportJob) -> Iterator[tuple[str, str, float]]:
+def _in_pictures(concept: str) -> str:
+    """The query for a concept's scores alone: a folder named after it would give labels away."""
+    # A query cannot quote a quotation mark.
+    return concept if '"' in concept.translate(STRAIGHT_QUOTES) else f'shows:"{concept}"'
+
+
+def _run_rows(title: str, topic: ExportJob) -> Iterator[tuple[str, str, float]]:
     """trec_eval orders by score alone, so a list's order becomes its scores."""
-    title, hits = topic.title, topic.hits()
+    hits = topic.hits()
     # A run names an item once, and several sentences may lie in one.
     firsts = {hit.id: hit for hit in reversed(hits)}
     for rank, hit in enumerate(hit for hit in hits if firsts[hit.id] is hit):

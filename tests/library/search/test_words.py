@@ -5,6 +5,7 @@ import json
 import pytest
 
 from cotag import CotagError, Filters, Library
+from cotag.exports import export
 from cotag.extractors.passages import Passage, Word
 from tests.library.fakes import ColourDetector, write_photo
 from tests.library.painted import painted_library
@@ -159,6 +160,15 @@ def test_names_follow_moves_and_removals_and_yield_to_labels(tmp_path, with_word
     assert (len(found(library, "name:gate")), found(library, "name:door")) == (1, [])
     library.remove(path.parent)
     assert library._store.select("SELECT 1 FROM full_text('gate')") == []
+
+
+def test_a_run_of_all_concepts_goes_by_pictures_and_not_by_names(tmp_path, with_words):
+    library = painted_library(tmp_path)
+    library.index(write_photo(tmp_path / "green/door.png", "white", 9).parent, skip=SLOW)
+    (run,) = export(library, "trec", tmp_path / "run.txt")
+    lines = [line.split() for line in run.read_text().splitlines()]
+    (score,) = [line[4] for line in lines if line[:3] == ["green", "Q0", "door.png"]]
+    assert float(score) == pytest.approx(library.explain("door.png", "green").score, abs=1e-3)
 
 
 def test_a_library_of_sound_alone_is_searched_and_follows_its_subtitles(tmp_path, with_words):
