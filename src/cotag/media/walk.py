@@ -46,7 +46,7 @@ class MediaPath:
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundFiles:
     """The media found, the number of other files by suffix, and why a path could not be listed."""
 
     files: list[MediaPath] = field(default_factory=list)
@@ -71,7 +71,7 @@ def find_media(
     *,
     skip: Path | None = None,
     exclude: Mapping[Path, Sequence[str]] | None = None,
-) -> Found:
+) -> FoundFiles:
     """Walk files and folders in order of name, leaving out hidden files, trash and `skip`.
 
     Links are followed, but each folder is visited once, under its real name if it has one here.
@@ -81,7 +81,7 @@ def find_media(
     roots = [canonical(path) for path in paths]
     if roots and not any(root.exists() for root in roots):
         raise CotagError(f"{roots[0]} does not exist")
-    found, seen = Found(), set[Path]()
+    found, seen = FoundFiles(), set[Path]()
     visited = {canonical(skip)} - set(roots) if skip else set()
     patterns = {folder: given for folder, given in (exclude or {}).items() if given}
     links = deque[tuple[Path, str]]()
@@ -138,7 +138,7 @@ def _is_excluded(path: Path, patterns: Mapping[Path, Sequence[str]]) -> bool:
     return False
 
 
-def _add_file(found: Found, path: Path, name: str, status: os.stat_result) -> None:
+def _add_file(found: FoundFiles, path: Path, name: str, status: os.stat_result) -> None:
     # Opening a pipe or a device could wait for ever, whatever it is called.
     if stat.S_ISREG(status.st_mode) and (kind := kind_of(path)):
         found.files.append(MediaPath(path, name, kind, status.st_size, status.st_mtime_ns))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from cotag import CotagError
 from cotag.media import find_shots, open_video, read_parts
-from cotag.media.decoding.timestamps import in_order
+from cotag.media.decoding.timestamps import increasing
 from tests.media.clips import SIZE, distance, scene, write_shots, write_video
 
 STILL = scene(1)
@@ -234,7 +234,7 @@ def test_a_playlist_opens_no_other_file_or_address(tmp_path, monkeypatch, script
 
 @given(st.lists(st.none() | st.integers(-500, 500)), st.integers(1, 50))
 def test_stamps_always_increase_and_frames_keep_their_order(stamps, step):
-    timed = list(in_order(((stamp, index) for index, stamp in enumerate(stamps)), step, 200))
+    timed = list(increasing(((stamp, index) for index, stamp in enumerate(stamps)), step, 200))
     assert [index for _, index in timed] == list(range(len(stamps)))
     assert all(a < b for (a, _), (b, _) in itertools.pairwise(timed))
 
@@ -242,7 +242,7 @@ def test_stamps_always_increase_and_frames_keep_their_order(stamps, step):
 @given(st.lists(st.integers(1, 200)))
 def test_sound_stamps_are_kept(lengths):
     stamps = list(itertools.accumulate(lengths))
-    assert [stamp for stamp, _ in in_order(((s, None) for s in stamps), 10, 200)] == stamps
+    assert [stamp for stamp, _ in increasing(((s, None) for s in stamps), 10, 200)] == stamps
 
 
 def test_real_awkward_files(data):

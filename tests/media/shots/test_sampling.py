@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from cotag import CotagError
 from cotag.media import find_shots, open_video, read_parts
 from cotag.media.shots import sampling
-from cotag.media.shots.sampling import sample_frames
+from cotag.media.shots.sampling import marked_frames
 from tests.media.clips import dissolve, distance, pan, scene, write_shots, write_video
 
 A, B = scene(1), scene(2)
@@ -36,7 +36,7 @@ CAMERAS = {
 
 def sampled(path):
     with open_video(path) as video:
-        return list(sample_frames(video, lambda frame: None)), video
+        return list(marked_frames(video, lambda frame: None)), video
 
 
 def boundaries(path):

@@ -37,7 +37,7 @@ from cotag.library.store.lock import Stopped, indexing
 from cotag.library.store.settings import MODEL
 from cotag.library.vocabulary import VocabularyChange
 from cotag.media.companions import find_companions
-from cotag.media.walk import Found, MediaPath, canonical, find_media
+from cotag.media.walk import FoundFiles, MediaPath, canonical, find_media
 from cotag.progress import Progress, silent
 
 ANNOUNCE_SECONDS = 20
@@ -169,7 +169,7 @@ def index_files(
     return report
 
 
-def _walk(store: Store, roots: list[Path], exclude: Sequence[str] | None) -> Found:
+def _walk(store: Store, roots: list[Path], exclude: Sequence[str] | None) -> FoundFiles:
     """Find the media, and note the folders. Each keeps its patterns until it is given others."""
     patterns = {folder.path: folder.exclude for folder in places.folders(store)}
     with store.writing():
@@ -181,7 +181,7 @@ def _walk(store: Store, roots: list[Path], exclude: Sequence[str] | None) -> Fou
     return find_media(roots, skip=store.folder, exclude=patterns)
 
 
-def _not_found(store: Store, roots: list[Path], found: Found) -> set[int]:
+def _not_found(store: Store, roots: list[Path], found: FoundFiles) -> set[int]:
     """The files that the walk should have met and did not, and those that matter most to users."""
     met = {os.fsencode(media.path) for media in found.files}
     return {*succession.referred_files(store)} | {
@@ -192,7 +192,9 @@ def _not_found(store: Store, roots: list[Path], found: Found) -> set[int]:
     }
 
 
-def _begin(store: Store, roots: list[Path], found: Found, plan: Plan, report: IndexReport) -> None:
+def _begin(
+    store: Store, roots: list[Path], found: FoundFiles, plan: Plan, report: IndexReport
+) -> None:
     """Record all that needs no decoding."""
     pending = {media.path for media in plan.new}
     with store.writing():

@@ -164,7 +164,7 @@ class Scoring:
     def cutoffs(self, term: Term) -> Cutoffs:
         """Remembered until the items or the term change."""
 
-        def judge() -> Cutoffs:
+        def make() -> Cutoffs:
             yes = int(term.labelled.labels.sum())
             survey = Survey(
                 term.concept,
@@ -178,7 +178,7 @@ class Scoring:
 
         slot = (query_slot if term.is_free else slot_of)(term.concept)
         basis = term.concept, term.digest, self.catalogue.state
-        return self._derived.remember(f"{slot}/cutoffs", basis, judge)
+        return self._derived.remember(f"{slot}/cutoffs", basis, make)
 
     def needs_label(self, term: Term) -> bool:
         """A trained model has had its labels."""

@@ -11,7 +11,7 @@ T = TypeVar("T")
 REORDER_DEPTH = 3
 
 
-def in_order(
+def increasing(
     stamped: Iterable[tuple[int | None, T]], step: int, longest_gap: float
 ) -> Iterator[tuple[int, T]]:
     """Give each frame a stamp greater than that of the frame before; sound stamps are kept.
@@ -19,7 +19,7 @@ def in_order(
     `step` is the usual length of a frame. Where the clock restarts, or leaps by more than
     `longest_gap`, the frames follow on without a break.
 
-    >>> list(in_order(zip([0, 20, 10, 30, None, -900, -890], "abcdefg"), 10, 100))
+    >>> list(increasing(zip([0, 20, 10, 30, None, -900, -890], "abcdefg"), 10, 100))
     [(0, 'a'), (10, 'b'), (20, 'c'), (30, 'd'), (40, 'e'), (50, 'f'), (60, 'g')]
     """
     last = None

@@ -17,7 +17,7 @@ from av.format import Flags
 from cotag.errors import CotagError
 from cotag.media.decoding.decoder import MAX_FRAME_PIXELS, Packet, StreamDecoder
 from cotag.media.decoding.header import VideoInfo, as_fraction, describe, main_stream, orientation
-from cotag.media.decoding.timestamps import in_order
+from cotag.media.decoding.timestamps import increasing
 from cotag.media.kinds import open_file
 
 # In broadcast and disc streams a longer leap, in seconds, is a splice. FFmpeg has the same figure.
@@ -125,7 +125,7 @@ class Video:
         step = max(1, round(1 / (self.info.rate * tick)))
         spliced = Flags.ts_discont in Flags(self.container.format.flags)
         longest_gap = float(LONGEST_GAP / tick) if spliced else math.inf
-        stamped = in_order(((each[0].pts, each) for each in images), step, longest_gap)
+        stamped = increasing(((each[0].pts, each) for each in images), step, longest_gap)
         if (first := next(stamped, None)) is None:
             return
         stamp, (image, _) = first

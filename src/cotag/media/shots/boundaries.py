@@ -12,7 +12,7 @@ import numpy as np
 
 from cotag.media.decoding.video import Frame, Rereader, Video, open_video
 from cotag.media.shots.dissolves import half_spans
-from cotag.media.shots.sampling import Keep, sample_frames
+from cotag.media.shots.sampling import Keep, marked_frames
 from cotag.media.shots.similarity import dissimilarity
 from cotag.media.shots.small_frames import ROWS, SAMPLES, FrameShrinker, MarkedFrame, blank, halved
 from cotag.media.shots.transitions import find_cues, jumps
@@ -37,7 +37,7 @@ def mark_boundaries(video: Video, keep: Keep = lambda frame: None) -> Iterator[M
     seconds of steady frames on end.
     """
     rate = min(float(video.info.rate), HIGHEST_RATE)
-    judged = _with_boundaries(_with_cues(sample_frames(video, keep), rate))
+    judged = _with_boundaries(_with_cues(marked_frames(video, keep), rate))
     rereader, previous = Rereader(video), next(judged)
     for marked in judged:
         if marked.begins_shot and marked.cut and previous.count > 1:

@@ -42,7 +42,7 @@ AFTER_EVENT = 2
 CHECK_SECONDS = 0.16
 
 
-def sample_frames(video: Video, keep: Keep) -> Iterator[MarkedFrame]:
+def marked_frames(video: Video, keep: Keep) -> Iterator[MarkedFrame]:
     """A video's frames from where it stands, shrunk, with the pictures that `keep` makes of them.
 
     `keep` is called from several threads at once.
