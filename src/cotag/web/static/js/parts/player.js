@@ -132,8 +132,8 @@ export function player(file, { start = 0, end, poster, autoplay = true, onTime, 
     const last = stop - frame;
     stop = null;
     pause();
-    // A busy or hidden page hears of the end late.
-    if (video.currentTime > last + frame / 2) seek(last);
+    // A busy or hidden page hears of the end late, and a busy Firefox's clock lags its picture.
+    if (video.currentTime > last + frame / 2 || video.currentTime < last - 2 * frame) seek(last);
     onEnd?.();
   }
 
