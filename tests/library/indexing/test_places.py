@@ -70,6 +70,7 @@ def test_relink_repoints_the_files_that_are_there(store, media):
     index(store, media)
     new = media.rename(media.with_name("new"))
     write_photo(new / "trip/b.png", "red blue white")
+    os.utime(new / "a.jpg", (1, 1))
     with pytest.raises(CotagError, match="none of"):
         relocation.relink(store, media, new / "trip")
     assert relocation.relink(store, media, new) == 2

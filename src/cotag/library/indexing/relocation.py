@@ -30,7 +30,7 @@ def relink(store: Store, old: str | os.PathLike[str], new: str | os.PathLike[str
         for place in held:
             moved = target / Path(os.fsdecode(place.path)).relative_to(source)
             if moved.is_file() and _holds(store, moved, number, place.size):
-                moves.append((place.path, os.fsencode(moved)))
+                moves.append((place.path, os.fsencode(moved), moved.stat().st_mtime_ns))
     if not moves:
         raise CotagError(f"none of the library's files under {old} lies under {new}")
     with store.writing():

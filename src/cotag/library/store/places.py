@@ -143,18 +143,18 @@ def forget(store: Store, path: Path) -> set[int]:
     return {number for (number,) in held}
 
 
-def move(store: Store, moves: Sequence[tuple[bytes, bytes]], disk: bytes) -> None:
-    """Give places, by their old paths, new ones on a disk."""
+def move(store: Store, moves: Sequence[tuple[bytes, bytes, int]], disk: bytes) -> None:
+    """Give places, by their old paths, new paths and modification times on a disk."""
     with store.writing():
         # A new path that the library knows already keeps its own file.
         store.change_many(
-            "UPDATE OR IGNORE places SET path = ?, disk = ? WHERE path = ?",
-            [(new, disk, old) for old, new in moves],
+            "UPDATE OR IGNORE places SET path = ?, disk = ?, modified_ns = ? WHERE path = ?",
+            [(new, disk, modified_ns, old) for old, new, modified_ns in moves],
         )
         store.change_many(
             "DELETE FROM places WHERE path = ? AND path != ?"
             " AND file = (SELECT file FROM places WHERE path = ?)",
-            [(old, new, new) for old, new in moves],
+            [(old, new, new) for old, new, _ in moves],
         )
         store.bump(Revision.PLACES)
 
