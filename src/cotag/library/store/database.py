@@ -101,6 +101,9 @@ class Store:
 
     def select(self, query: str, parameters: Parameters = ()) -> list[Any]:
         """The rows of a query."""
+        # Indexing runs several statements a file, and entering a block costs as much as one.
+        if self._open.db:
+            return self._open.db.execute(query, parameters).fetchall()
         with self.reading() as db:
             return db.execute(query, parameters).fetchall()
 
@@ -110,6 +113,8 @@ class Store:
 
     def change(self, statement: str, parameters: Parameters = ()) -> list[Any]:
         """Run a statement that writes, and give the rows of its `RETURNING` clause."""
+        if self._open.writes:
+            return self.select(statement, parameters)
         with self.writing() as db:
             return db.execute(statement, parameters).fetchall()
 
