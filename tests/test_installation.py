@@ -1,6 +1,7 @@
 """A wheel and a git URL, each installed outside the checkout, are whole and run."""
 
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -89,6 +90,6 @@ def check_the_app(link, token):
         timeout=120,
         trust_env=False,
     ) as client:
-        assert "<title>cotag" in client.get("/").text
-        assert client.get("/static/js/main.js").status_code == 200
+        linked = re.findall(r'"(/static/[^"#]+)', client.get("/").text)
+        assert {client.get(path).status_code for path in linked} == {200}
         assert client.get("/api/search", params={"q": "a rocket launch"}).json()["hits"]
