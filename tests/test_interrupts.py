@@ -17,8 +17,15 @@ def careless_import():
         signal.raise_signal(signal.SIGINT)
 
 
-@pytest.mark.parametrize("discard", [Finalised, careless_import])
-def test_a_discarded_ctrl_c_is_raised_again(discard):
+def failing_import():
+    try:
+        signal.raise_signal(signal.SIGINT)
+    except KeyboardInterrupt as interrupt:
+        raise ImportError("initialization failed") from interrupt
+
+
+@pytest.mark.parametrize("discard", [Finalised, careless_import, failing_import])
+def test_a_discarded_or_replaced_ctrl_c_is_raised_again(discard):
     # A test run in the background inherits a handler that ignores the signal.
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt), keeping_interrupts():

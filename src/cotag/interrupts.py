@@ -5,41 +5,63 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 RETRY_SECONDS = 0.01
 
 
 @contextmanager
 def keeping_interrupts() -> Iterator[None]:
-    """Raise Ctrl-C again whenever its `KeyboardInterrupt` is discarded before it leaves the block.
+    """Make Ctrl-C leave the block as a `KeyboardInterrupt`, whatever code it strikes.
 
-    Compiled modules discard any exception at some points of their import, which commands do late,
-    and Python discards those raised in a finaliser or in a callback from C.
+    Commands import late, and an import may discard the exception or turn it into another. Python
+    also discards those raised in a finaliser or in a callback from C.
     """
     in_main_thread = threading.current_thread() is threading.main_thread()
-    if not (in_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler):
-        yield
-        return
-    ended, report = threading.Event(), sys.unraisablehook
+    handler = signal.getsignal(signal.SIGINT) if in_main_thread else None
+    own = _Handler().installed() if handler is signal.default_int_handler else nullcontext(handler)
+    with own as handler:
+        try:
+            yield
+        except Exception as error:
+            if isinstance(handler, _Handler) and handler.received:
+                raise KeyboardInterrupt from error
+            raise
 
-    def retry() -> None:
-        if not ended.wait(RETRY_SECONDS):
-            _thread.interrupt_main()
 
-    class Interrupt(KeyboardInterrupt):
-        def __del__(self) -> None:
-            if not ended.is_set():
-                _thread.start_new_thread(retry, ())
+class _Handler:
+    """Raises Ctrl-C, and again whenever the exception is discarded."""
 
-    def interrupt(*_: object) -> None:
-        raise Interrupt
+    def __init__(self) -> None:
+        self.received, self._ended = False, threading.Event()
 
-    signal.signal(signal.SIGINT, interrupt)
-    sys.unraisablehook = lambda lost: None if lost.exc_type is Interrupt else report(lost)
-    try:
-        yield
-    finally:
-        ended.set()
-        sys.unraisablehook = report
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+    def __call__(self, *_: object) -> None:
+        self.received = True
+        raise _Interrupt(self._ended)
+
+    @contextmanager
+    def installed(self) -> Iterator["_Handler"]:
+        report = sys.unraisablehook
+        signal.signal(signal.SIGINT, self)
+        sys.unraisablehook = lambda lost: None if lost.exc_type is _Interrupt else report(lost)
+        try:
+            yield self
+        finally:
+            self._ended.set()
+            sys.unraisablehook = report
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+class _Interrupt(KeyboardInterrupt):
+    def __init__(self, ended: threading.Event) -> None:
+        super().__init__()
+        self._ended = ended
+
+    def __del__(self) -> None:
+        if not self._ended.is_set():
+            _thread.start_new_thread(_retry, (self._ended,))
+
+
+def _retry(ended: threading.Event) -> None:
+    if not ended.wait(RETRY_SECONDS):
+        _thread.interrupt_main()
