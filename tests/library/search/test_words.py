@@ -131,6 +131,17 @@ def test_a_sound_has_no_tags_or_scores_but_is_listed_and_collected(library):
     assert [(hit.id, hit.start, hit.end) for hit in library.collected("quotes")] == [RADIO]
 
 
+@pytest.mark.parametrize("query", ["river", "said:river", "red"])
+def test_a_no_takes_a_sound_out_of_that_search_alone(tmp_path, query):
+    library = painted_library(tmp_path)
+    library.index(write_sound(tmp_path / "media/radio.wav", tone(300, 6)))
+    add(library, "radio.wav", said("A red river again.", 3, 5))
+    assert RADIO in found(library, query)
+    library.judge("radio.wav", query, False)
+    assert RADIO not in found(library, query)
+    assert found(library, "said:again") == [RADIO]
+
+
 def test_the_command_shows_snippets(library, cli):
     listed = cli("search", "said:zurich", "--library", library.folder)
     assert "said: Floods reached Zürich." in listed.stdout

@@ -29,7 +29,9 @@ class RowLabels:
 UNLABELLED = RowLabels(np.empty(0, np.int64), np.empty(0, np.float32))
 
 
-def labelled_rows(catalogue: Catalogue, keys: Sequence[str]) -> RowLabels:
+def labelled_rows(
+    catalogue: Catalogue, keys: Sequence[str], *, with_sounds: bool = False
+) -> RowLabels:
     """Lay the labels under some keys on today's items, which may be cut otherwise than then.
 
     A yes holds for an item that shows half of what was judged, or half of which was judged. A no
@@ -42,7 +44,7 @@ def labelled_rows(catalogue: Catalogue, keys: Sequence[str]) -> RowLabels:
     which, rows, shared = catalogue.covered(numbers.astype(np.int64), starts, ends)
     lengths = catalogue.items["end"][rows] - catalogue.items["start"][rows]
     needed = np.where(values[which] == 0, lengths, np.fmin(lengths, (ends - starts)[which]))
-    holds = ~(shared < ENOUGH_OVERLAP * needed) & catalogue.is_picture[rows]
+    holds = ~(shared < ENOUGH_OVERLAP * needed) & (catalogue.is_picture[rows] | with_sounds)
     rows, latest = np.unique(rows[holds][::-1], return_index=True)
     labels = values[which][holds][::-1][latest]
     return RowLabels(rows[~np.isnan(labels)], labels[~np.isnan(labels)].astype(np.float32))

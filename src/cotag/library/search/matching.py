@@ -76,10 +76,12 @@ class Matcher:
     @cached_property
     def labelled(self) -> RowLabels:
         """The labels of the concept, if the query is one, or else the query's own corrections."""
-        if pictures := self._alone:
-            return pictures.term.labelled
-        keys = self._snapshot.vocabulary.keys_of(self._text, stored_keys(self._catalogue.store))
-        return labelled_rows(self._catalogue, keys)
+        catalogue = self._catalogue
+        if self._alone and np.array_equal(catalogue.is_item, catalogue.is_picture):
+            return self._alone.term.labelled
+        name = self._alone.term.concept.name if self._alone else self._text
+        keys = self._snapshot.vocabulary.keys_of(name, stored_keys(catalogue.store))
+        return labelled_rows(catalogue, keys, with_sounds=True)
 
     @property
     def _alone(self) -> _Pictures | None:
@@ -88,10 +90,12 @@ class Matcher:
     def matches(self) -> Matches:
         """Of the query; without one, every item is a hit."""
         if self._query:
-            matches = self._match(self._query, wanted=True)
-            return (
-                matches if self._alone or not len(self.labelled.rows) else self._corrected(matches)
-            )
+            matches, labelled = self._match(self._query, wanted=True), self.labelled
+            if self._alone:
+                # A picture's label is part of its score already, and a sound shows nothing.
+                noes = ~self._catalogue.is_picture[labelled.rows] & (labelled.labels == 0)
+                labelled = RowLabels(labelled.rows[noes], labelled.labels[noes])
+            return self._corrected(matches, labelled) if len(labelled.rows) else matches
         is_item = self._catalogue.is_item
         return Matches(
             np.ones(len(is_item), np.float32), is_item, ~is_item, is_item, np.zeros_like(is_item)
@@ -129,10 +133,10 @@ class Matcher:
                 found += snippets(self._catalogue.store, term, during)
         return tuple(dict.fromkeys(found))
 
-    def _corrected(self, matches: Matches) -> Matches:
+    def _corrected(self, matches: Matches, labelled: RowLabels) -> Matches:
         """A no takes an item out with its words, and a yes puts it first."""
         rows = np.append(np.arange(self.segments.rows), self.segments.spans["row"])
-        labels = self.labelled.at(rows)
+        labels = labelled.at(rows)
         no, yes = labels == 0, labels == 1
         # An item that is listed for its words is not listed again for its yes.
         listed = np.isin(rows, rows[matches.own])
