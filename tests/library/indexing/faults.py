@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cotag.extractors.pictures import reading
+from cotag.extractors.protocol import Checkpoint
 from tests.library.fakes import ColourDetector
 
 
@@ -46,3 +47,23 @@ class Slow(ColourDetector):
     def embed(self, pictures):
         time.sleep(0.5)
         return super().embed(pictures)
+
+
+@dataclass(frozen=True)
+class Pids:
+    """An extractor that names the process which started its own."""
+
+    name, version, kinds = "pids", 1, ("video",)
+
+    def processes(self, cores):
+        return 1
+
+    def prepare(self):
+        pass
+
+    def stamps(self, files):
+        return [""] * len(files)
+
+    def extract(self, file, report):
+        report(Checkpoint(0.5, "halfway", 2))
+        return os.getppid()

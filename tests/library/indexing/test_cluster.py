@@ -10,10 +10,11 @@ import pytest
 
 from cotag.errors import CotagError
 from cotag.library.indexing import cluster
+from cotag.library.indexing.extraction import Stage
 from cotag.library.store.database import Store
 from tests.library.fakes import ColourDetector, write_photo
 from tests.library.indexed import contents, index, query
-from tests.library.indexing.faults import Gated
+from tests.library.indexing.faults import Gated, Pids
 from tests.media.clips import write_shots
 
 distributed = pytest.importorskip("distributed")
@@ -98,3 +99,15 @@ def test_one_long_video_is_shared_among_the_workers(store, media, monkeypatch):
     assert len({task["key"] for task in tasks.data if "analyse_stretch" in task["key"]}) == 2
     shots = query(store, "SELECT shot, min(start), max(end) FROM items GROUP BY shot")
     assert (report.indexed, shots) == (1, [(0, 0, 80), (1, 80, 160), (2, 160, 240)])
+
+
+def test_a_costly_extractor_runs_on_the_workers(store, media):
+    index(store, media)
+    found = []
+    stage = Stage("Timing", Pids(), lambda _, __, pid: found.append(pid), lambda *_: None, True)
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as running:
+        address = running.scheduler_address
+        report = index(store, media, model=None, scheduler=address, stages=[stage])
+        (worker,) = running.workers.values()
+        assert (report.extracted, found) == ({"pids": 1}, ["halfway", worker.pid])
