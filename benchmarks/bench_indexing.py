@@ -16,7 +16,8 @@ from distributed import LocalCluster
 from benchmarks.camera import camera_photos, long_takes
 from benchmarks.encoders import repeated
 from benchmarks.footage import footage
-from benchmarks.timing import COTAG, best_of, run, table, time_and_memory
+from benchmarks.timing import COTAG, DATA, best_of, run, table, time_and_memory
+from cotag import Library
 from cotag.detectors.zero_shot.siglip import download
 from cotag.extractors.pictures.evidence import Analysis, Description, Embedding, Item
 from cotag.extractors.pictures.reading import read_media
@@ -99,6 +100,20 @@ def against_peer(title, videos):
         rows.append([name, ours.items, theirs, ours.seconds, *figures])
     header = ["video", "items", "peer, s", "cotag, s", "ratio", "hours an hour", "peak memory, MB"]
     table(f"{title} ({start:.1f} s to start)", header, rows)
+
+
+def with_words():
+    """Real clips, with news, trailers and speech among them, as whole processes."""
+    clips, rows = [DATA / "videos" / "footage", DATA / "videos" / "shots"], []
+    for name, skip in [("pictures", "speech,text"), ("and text", "speech"), ("and speech", "")]:
+        with tempfile.TemporaryDirectory() as folder:
+            command = *COTAG, "index", *clips, "--skip", skip, "--library", folder
+            elapsed, memory = time_and_memory(*command)
+            with Library(folder) as library:
+                length = 3600 * library.info().hours
+        rows.append([name, elapsed, length / elapsed, round(memory / 1e6)])
+    header = ["extractors", "seconds", "hours an hour", "peak memory, MB"]
+    table(f"With text and speech ({length:.0f} s of video)", header, rows)
 
 
 def library_size():
@@ -189,6 +204,7 @@ if __name__ == "__main__":
     index(footage(2, SMALL)[0])  # Builds the encoder, which is then cached.
     against_peer("Long takes", takes())
     against_peer("Edited video", edits())
+    with_words()
     library_size()
     photos()
     with tempfile.TemporaryDirectory() as scratch:
