@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -10,6 +11,7 @@ from cotag import CotagError, Library
 from cotag.detectors.zero_shot.photos import bundled_photos
 from cotag.library.indexing import plan
 from tests.library.fakes import ColourDetector, write_photo, write_video
+from tests.media.photos.test_formats import dng
 from tests.media.recordings import tone, write_sound
 
 pytestmark = pytest.mark.usefixtures("decoded")
@@ -221,6 +223,15 @@ def test_proxies_previews_and_halves_of_pairs_belong_to_their_originals(archive,
     assert (archive.index().companions, decoded) == (3, [])
     (photos / "originals/1/B.jpeg").unlink()
     assert archive.index().indexed == 1
+
+
+@pytest.mark.parametrize(("tags", "ids"), [({}, ["a.dng"]), ({"rating": 4}, ["a.dng", "a.jpg"])])
+def test_the_jpeg_beside_a_raw_file_is_an_item_only_if_it_says_more(archive, tags, ids):
+    save(archive.media / "a.jpg", **tags)
+    preview = np.asarray(Image.open(PHOTOS["cat"]))
+    (archive.media / "a.dng").write_bytes(dng(preview, preview))
+    archive.index()
+    assert archive.ids() == ids
 
 
 def test_a_folder_remembers_what_is_excluded_and_drops_it(archive):

@@ -1,13 +1,16 @@
 """Keeping the files that belong to an original out of the library."""
 
 import os
+from pathlib import Path
 
+from cotag.errors import CotagError
 from cotag.library.indexing.likeness import FilePictures, alike
 from cotag.library.records import IndexReport
 from cotag.library.store import files, places, succession
 from cotag.library.store.database import Store
 from cotag.media.companions import Companions
 from cotag.media.walk import MediaPath
+from cotag.metadata.reading import read_metadata
 
 LIVE_SECONDS = 6
 
@@ -26,7 +29,7 @@ def not_to_read(store: Store, companions: Companions) -> set[MediaPath]:
 def take_out(
     store: Store, companions: Companions, new: set[MediaPath], report: IndexReport
 ) -> None:
-    """Take companions out of the library, unless they have labels or list entries.
+    """Take companions out of the library, unless users have labelled, listed or catalogued them.
 
     `new` are the files that `report` counts as indexed.
     """
@@ -40,8 +43,9 @@ def take_out(
             if succession.is_referred_to(store, files.fingerprint(store, number)):
                 continue
             pictures = FilePictures.stored(store, number)
-            if media in companions.proxies or _is_other_half(
-                pictures, FilePictures.stored(store, owner)
+            if media in companions.proxies or (
+                _is_other_half(pictures, FilePictures.stored(store, owner))
+                and not _says_more(media, original)
             ):
                 places.add_companion(store, media, owner)
                 dropped = files.drop_placeless(store, [number])
@@ -58,3 +62,17 @@ def take_out(
 def _is_other_half(pictures: FilePictures, original: FilePictures) -> bool:
     short = pictures.times.max() <= LIVE_SECONDS
     return bool(short and original.items and alike(pictures, original).any())
+
+
+def _says_more(media: MediaPath, original: MediaPath) -> bool:
+    """Whether a JPEG has keywords or the like that its raw file, seldom written to, lacks."""
+
+    def catalogued(path: Path) -> set[object]:
+        said = read_metadata(path)
+        stated = *said.keywords, *said.people, said.title, said.caption, said.rating
+        return set(filter(None, stated))
+
+    try:
+        return media.kind == "photo" and bool(catalogued(media.path) - catalogued(original.path))
+    except (CotagError, OSError):
+        return True
