@@ -22,6 +22,8 @@ LOG_BYTES = 1 << 16
 """The room that SQLite needs on the disk to start its log, even for reading."""
 CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM", "SQLITE_READONLY")
 FAULTS_OF_THE_FILE = (*CANNOT_WRITE, "SQLITE_BUSY", "SQLITE_CORRUPT", "SQLITE_NOTADB")
+LISTED = "(SELECT value FROM json_each(?))"
+"""SQL for any number of values, as in `row IN {LISTED}`. `as_list` gives its parameter."""
 
 Parameters = Sequence[object] | Mapping[str, object]
 

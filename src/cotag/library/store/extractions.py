@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cotag.library.store.database import Store, as_list
+from cotag.library.store.database import LISTED, Store, as_list
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ def recorded(store: Store, extractor: str, files: Iterable[int]) -> dict[int, Ex
     """An extractor's work on those of some files that it has seen."""
     stored = store.select(
         "SELECT file, version, stamp, resume_at, failure FROM extractions"
-        " WHERE extractor = ? AND file IN (SELECT value FROM json_each(?))",
+        f" WHERE extractor = ? AND file IN {LISTED}",
         (extractor, *as_list(files)),
     )
     return {file: Extraction(*fields) for file, *fields in stored}
@@ -45,7 +45,7 @@ def recorded(store: Store, extractor: str, files: Iterable[int]) -> dict[int, Ex
 def missing(store: Store, extractor: str, version: int, kinds: Iterable[str]) -> list[int]:
     """The files of some kinds that this version of an extractor has not finished."""
     return store.column(
-        "SELECT number FROM files WHERE kind IN (SELECT value FROM json_each(?)) AND NOT EXISTS ("
+        f"SELECT number FROM files WHERE kind IN {LISTED} AND NOT EXISTS ("
         " SELECT 1 FROM extractions WHERE extractor = ? AND file = number AND version = ?"
         " AND resume_at IS NULL AND failure IS NULL)",
         (*as_list(kinds), extractor, version),

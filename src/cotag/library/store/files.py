@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cotag.extractors.pictures.evidence import Description
 from cotag.library.records import Copy, MediaFile
-from cotag.library.store.database import Store, as_list
+from cotag.library.store.database import LISTED, Store, as_list
 from cotag.library.store.labels import KEYWORDS_BATCH
 from cotag.library.store.places import Place, places_of
 from cotag.library.store.settings import Revision
@@ -51,7 +51,7 @@ def number_of(store: Store, fingerprint: str) -> int | None:
 
 def kinds(store: Store, numbers: Iterable[int]) -> dict[int, Kind]:
     """The kinds of the known files among some numbers."""
-    query = "SELECT number, kind FROM files WHERE number IN (SELECT value FROM json_each(?))"
+    query = f"SELECT number, kind FROM files WHERE number IN {LISTED}"
     return dict(store.select(query, as_list(numbers)))
 
 
@@ -74,7 +74,7 @@ def with_sketch(store: Store, sketch: str) -> dict[int, str]:
 
 def without_sound(store: Store, numbers: Iterable[int]) -> list[int]:
     """Those of some files that have no sound track."""
-    query = "SELECT number FROM files WHERE number IN (SELECT value FROM json_each(?))"
+    query = f"SELECT number FROM files WHERE number IN {LISTED}"
     return store.column(f"{query} AND NOT audio_channels", as_list(numbers))
 
 
@@ -138,7 +138,7 @@ def media_files(store: Store, numbers: Iterable[int]) -> dict[int, MediaFile]:
         rows = store.select(
             "SELECT number, id, kind, width, height, recorded, duration, rate, codec, timecode,"
             " reel, audio_channels, audio_rate, format FROM files"
-            " WHERE number IN (SELECT value FROM json_each(?))",
+            f" WHERE number IN {LISTED}",
             as_list(places),
         )
     files = {}

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 
 from cotag.extractors.pictures.evidence import Analysis, Embedding, Item, ModelInfo
-from cotag.library.store.database import NotFound, Store, as_list
+from cotag.library.store.database import LISTED, NotFound, Store, as_list
 from cotag.library.store.settings import EPOCH, MODEL, STAGED
 from cotag.names import as_utf8
 
-LISTED = "(SELECT value FROM json_each(?))"
 OF_COPIES = """
     SELECT value AS asked, row FROM json_each(?) CROSS JOIN places
     ON places.id IN (value, rtrim(rtrim(value, '0123456789'), '#'))

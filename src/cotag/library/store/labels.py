@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from cotag.library.store.database import Store, as_list
+from cotag.library.store.database import LISTED, Store, as_list
 from cotag.library.store.items import OF_COPIES, row_of
 from cotag.library.store.settings import Revision, labels_revision
 from cotag.names import as_utf8, concept_key
@@ -21,7 +21,7 @@ KEYWORDS_BATCH = 0
 CORRECTION = "correction"
 """The source of a batch that is one answer to one hit."""
 ITEMS = "SELECT items.id, fingerprint, start, end FROM items JOIN files ON number = file"
-OF_KEYS = "concept IN (SELECT value FROM json_each(?))"
+OF_KEYS = f"concept IN {LISTED}"
 RANK = "3 * batch + ifnull(value + 1, 0)"
 """The later batch wins. Within one, as when a table says "dog" but not "puppy", a yes does."""
 _IN_FORCE = (

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cotag.library.records import Facets
-from cotag.library.store.database import Store, as_list
+from cotag.library.store.database import LISTED, Store, as_list
 from cotag.library.store.labels import FileStretch
 from cotag.library.store.settings import Revision
 from cotag.library.store.terms import terms_of
@@ -52,7 +52,7 @@ def save_template(store: Store, number: int, template: SidecarTemplate) -> None:
 
 def templates(store: Store, numbers: Iterable[int]) -> dict[int, SidecarTemplate]:
     """Those of some files that have one."""
-    query = "SELECT * FROM sidecar_templates WHERE file IN (SELECT value FROM json_each(?))"
+    query = f"SELECT * FROM sidecar_templates WHERE file IN {LISTED}"
     return {
         number: SidecarTemplate(zlib.decompress(document), json.loads(lists))
         for number, document, lists in store.select(query, as_list(numbers))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cotag.library.records import IndexedFolder, Problem
-from cotag.library.store.database import Store, as_list
+from cotag.library.store.database import LISTED, Store, as_list
 from cotag.library.store.settings import Revision
 from cotag.media.walk import MediaPath
 from cotag.names import as_utf8
@@ -77,7 +77,7 @@ def _mount_point(folder: Path, device: int | None) -> bytes:
 
 def places_of(store: Store, numbers: Iterable[int]) -> dict[int, list[Place]]:
     """The places of some files, by file number."""
-    return _by_file(store, "file IN (SELECT value FROM json_each(?))", as_list(numbers))
+    return _by_file(store, f"file IN {LISTED}", as_list(numbers))
 
 
 def places_under(store: Store, path: Path) -> dict[int, list[Place]]:
