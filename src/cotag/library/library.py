@@ -161,7 +161,7 @@ class Library:
 
         def on_stage() -> None:
             if self._label_from_keywords():
-                self._refresh_scores(progress)
+                refresher.on_items(growth=0)
 
         return index_files(
             self._store,
