@@ -23,9 +23,8 @@ class LibrarySample:
     spread: EmbeddingSpread
 
     def rows_in(self, catalogue: Catalogue) -> Ints:
-        """Those that this reader has: an `index` may have sampled rows that came after it."""
-        rows = self.rows[self.rows < catalogue.length]
-        return np.asarray(rows[catalogue.is_picture[rows]])
+        """Those that have not been removed."""
+        return np.asarray(self.rows[catalogue.is_picture[self.rows]])
 
 
 def sample_rows(rows: Ints) -> Ints:
@@ -51,7 +50,9 @@ def current_sample(
         chosen = sample_rows(rows)
         return LibrarySample(chosen, EmbeddingSpread.of(catalogue.embeddings(chosen), usual))
 
-    return derived.keep("sample", basis, LibrarySample, make)
+    sample = derived.keep("sample", basis, LibrarySample, make)
+    # The `index` may have sampled rows that came after this reader's transaction began.
+    return sample if sample.rows.max() < catalogue.length else make()
 
 
 def _steps(items: int) -> int:
