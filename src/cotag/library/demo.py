@@ -32,8 +32,8 @@ class SearchPair:
 
 
 def demo_folder() -> Path:
-    """Where the demo keeps its clip and its own library."""
-    return cache_folder() / "demo"
+    """Where the demo keeps its clip and its own library. Another clip needs another number."""
+    return cache_folder() / "demo-2"
 
 
 def make_clip() -> Path:
